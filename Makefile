@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+BENCH_READY := .venv-bench/.ready
+
+.PHONY: book test lab notebooks bench pins clean
+
+book: $(READY)
+	$(BIN)/jupyter-book build . -W -n --keep-going --all
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadscope
+
+lab: $(READY)
+	$(BIN)/jupyter-lab contents.ipynb $(ARGS)
+
+notebooks: $(READY)
+	$(BIN)/python -m bmmc notebooks $(NAMES)
+
+bench: $(BENCH_READY)
+	.venv-bench/bin/python -m benchmarks $(NAMES)
+
+# Needs uv. The pins hold for every platform and every Python from 3.11 on.
+PIN := uv pip compile -q pyproject.toml --universal --python-version 3.11 --fork-strategy fewest --no-annotate
+pins:
+	$(PIN) --extra book --extra dask --extra test -o requirements.txt
+	$(PIN) --extra bench -c requirements.txt -o benchmarks/requirements.txt
+
+clean:
+	rm -rf _build book/generated
+
+$(READY): requirements.txt pyproject.toml
+$(BENCH_READY): benchmarks/requirements.txt pyproject.toml
+$(READY) $(BENCH_READY):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bmmc needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install -q -r $(filter %.txt,$^)
+	$(@D)/bin/python -m pip install -q --no-deps -e .
+	touch $@

@@ -1,0 +1,39 @@
+title: Spurious minima in matrix completion
+author: the bmmc developers, independently of the paper's authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.ipynb_checkpoints", _build, benchmarks, bmmc, book/generated, dist, figures, tests, notebooks/*.py]
+
+execute:
+  execute_notebooks: force
+  stderr_output: error
+  timeout: 900
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+html:
+  home_page_in_navbar: true
+
+launch_buttons:
+  binderhub_url: ""
+
+sphinx:
+  extra_extensions:
+    - sphinx-mathjax-offline
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - bmmc._book.pages
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    html_static_path: [book/static]
+    html_css_files: [book.css]
+    html_theme_options: {navbar_persistent: [], use_download_button: true}
+    myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    nb_execution_show_tb: true
+    nb_merge_streams: true
+    nb_render_markdown_format: myst

@@ -1,0 +1,52 @@
+"""Timing, and running each benchmark in a process of its own on a fixed number of cores."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+BENCHMARKS: dict[str, tuple[Callable[[], None], int]] = {}
+
+
+def benchmark(cores: int) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    def register(function: Callable[[], None]) -> Callable[[], None]:
+        BENCHMARKS[function.__name__] = (function, cores)
+        return function
+
+    return register
+
+
+def timed(function: Callable[[], Any], repeat: int = 1) -> tuple[float, Any]:
+    """Return the shortest of `repeat` timings in seconds, and the result."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        result = function()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def megabytes() -> float:
+    """The peak resident memory of this process."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+
+
+def report(what: str, value: float, unit: str, *, below: float = 0, above: float = 0) -> None:
+    target = ""
+    if below or above:
+        met = value < below if below else value >= above
+        target = (
+            f"   target {'<' if below else '≥'} {below or above:g}: {'met' if met else 'MISSED'}"
+        )
+    print(f"  {what:<62}{value:>10.4g} {unit}{target}", flush=True)
+
+
+def isolated(name: str) -> int:
+    """Pin a child before it starts, so that every library sizes its threads to those cores."""
+    cores = sorted(os.sched_getaffinity(0))[: BENCHMARKS[name][1]]
+    print(f"{name}, on {len(cores)} core{'s' * (len(cores) > 1)}", flush=True)
+    command = [sys.executable, "-m", "benchmarks", "--child", name]
+    return subprocess.call(command, preexec_fn=lambda: os.sched_setaffinity(0, cores))

@@ -1,0 +1,1 @@
+"""The machinery of the book: verdicts, generated pages, and batch runs of notebooks."""

@@ -1,0 +1,88 @@
+"""The notebooks of a checkout: their order, their stored outputs, and their regeneration."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import nbformat
+import yaml
+from nbclient import NotebookClient
+
+from .._model.errors import InputError
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def parts(root: Path) -> Iterator[tuple[str, list[Path]]]:
+    """Yield each part of the book that has notebooks, with their paths in reading order."""
+    if not (root / "_toc.yml").exists():
+        raise InputError(f"{root} has no _toc.yml. Run this in the root of the bmmc checkout.")
+    for part in yaml.safe_load((root / "_toc.yml").read_bytes())["parts"]:
+        files = [root / chapter["file"] for chapter in part["chapters"]]
+        if notebooks := [file for file in files if file.suffix == ".ipynb"]:
+            yield part["caption"], notebooks
+
+
+def reading_order(root: Path) -> list[Path]:
+    return [path for _, paths in parts(root) for path in paths]
+
+
+def read(path: Path) -> Any:
+    return nbformat.read(path, as_version=4)
+
+
+def title(path: Path) -> str:
+    return read(path).cells[0].source.splitlines()[0].removeprefix("# ")
+
+
+def outputs(path: Path) -> list[Any]:
+    return [output for cell in read(path).cells for output in cell.get("outputs", ())]
+
+
+def contents(root: Path) -> Any:
+    """Return the page on which JupyterLab opens."""
+    lines = ["# The notebooks, in reading order", ""]
+    lines += ["Open one, change its first cell of parameters, and choose *Run ▸ Run All Cells*."]
+    for caption, paths in parts(root):
+        lines += ["", f"## {caption}", ""]
+        lines += [f"- [{title(path)}](notebooks/{path.name})" for path in paths]
+    cell = nbformat.v4.new_markdown_cell("\n".join(lines), id="contents")
+    return nbformat.v4.new_notebook(cells=[cell], metadata=nbformat.from_dict(METADATA))
+
+
+def refresh(root: Path, names: list[str]) -> None:
+    """Execute the `.py` sources into their `.ipynb` files. The sources are not changed."""
+    known = {path.stem: path for path in reading_order(root)}
+    if unknown := set(names) - set(known):
+        raise InputError(f"_toc.yml lists no notebook {min(unknown)!r}, only {', '.join(known)}.")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for path in pool.map(_execute, [known[name] for name in names or known]):
+            print(path.relative_to(root))
+    nbformat.write(contents(root), root / "contents.ipynb")
+
+
+def _execute(path: Path) -> Path:
+    source = path.with_suffix(".py")
+    notebook = jupytext.read(source)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    NotebookClient(
+        notebook,
+        record_timing=False,
+        coalesce_streams=True,
+        extra_arguments=["--log-level=ERROR"],
+        resources={"metadata": {"path": path.parent}},
+    ).execute()
+    # Nothing that differs between two runs is kept, so an unchanged source leaves git clean.
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for k, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{k}"
+        cell.metadata = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
+    nbformat.write(notebook, path)
+    source.touch()  # jupytext will not open a pair whose source is the older file
+    return path

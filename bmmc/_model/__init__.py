@@ -1,0 +1,1 @@
+"""Measurement patterns, losses and problems. Nothing here knows the ground truth."""

@@ -1,0 +1,1 @@
+"""Solvers. Each receives a `Problem`, and so cannot look at the answer."""

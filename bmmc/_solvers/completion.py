@@ -1,0 +1,152 @@
+"""Proposition 1: completion along a spanning tree, closed by one odd cycle."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+
+from .._model.arguments import Array, real
+from .._model.entries import products
+from .._model.errors import HypothesisError, InconsistentError
+from .._model.patterns import block_graphs, components, graph_faults, smallest_singular_values
+from .._model.problem import Problem, as_problem
+
+
+def complete(problem: Problem, *, tol: float | None = 1e-6) -> Array:
+    """Recover a factor of M* with the graph algorithm of Proposition 1.
+
+    The fully observed r×r blocks must form a connected graph with an odd cycle or a
+    self-loop. Only blocks that the algorithm inverts need be nonsingular. Time and memory
+    are nearly linear in the number of observations. The loss and the penalty play no part.
+
+    Parameters
+    ----------
+    problem : Problem
+    tol : float or None
+        Every observation must be matched to within ``tol * ‖Xᵢ‖ * ‖Xⱼ‖``. None skips this
+        check, for noisy data; the result is then not a least-squares fit.
+
+    Returns
+    -------
+    ndarray
+        An n×r factor, unique up to rotation.
+
+    Raises
+    ------
+    HypothesisError
+        If the graph is disconnected or bipartite, or a block that is needed is singular.
+    InconsistentError
+        If no positive semidefinite matrix of this rank fits.
+
+    Examples
+    --------
+    >>> x = bmmc.complete(bmmc.Problem([[np.nan, 2, 3], [2, np.nan, 6], [3, 6, np.nan]]))
+    >>> x @ x.T
+    array([[1., 2., 3.],
+           [2., 4., 6.],
+           [3., 6., 9.]])
+    """
+    n, r = as_problem(problem).n, problem.rank
+    tol = None if tol is None else real("tol", tol)
+    m, graphs = n // r, block_graphs(n, r, *problem.entries, problem.values)
+    if faults := graph_faults(m, graphs.full):
+        raise HypothesisError(
+            f"{'; '.join(faults)}. Proposition 1 needs a connected graph of fully observed "
+            "blocks with an odd cycle. Observe more blocks."
+        )
+    strength = smallest_singular_values(graphs.blocks)
+    labels, odd = components(m, graphs.full[strength > 0])
+    solved = odd & (labels == np.bincount(labels, odd).argmax())
+    usable = (strength > 0) & solved[graphs.full[:, 0]]
+    x = np.zeros((n, r))
+    if usable.any():
+        edges, blocks = graphs.full[usable], graphs.blocks[usable]
+        x[: m * r] = _solve_graph(m, edges, blocks, strength[usable]).reshape(-1, r)
+    if (row := _solve_other_rows(problem, x, solved)) is not None:
+        if row >= m * r:
+            raise HypothesisError(f"Row {row} is not observed against a whole block. Observe it.")
+        i, j = graphs.full[(strength == 0) & ~solved[graphs.full].all(axis=1)][0]
+        raise HypothesisError(
+            f"Block ({i}, {j}) is singular, and row {row} is not reached without inverting such "
+            "a block. Check the rank; in the paper's constructions, use gamma > 0."
+        )
+    if tol is not None:
+        _verify(problem, x, tol)
+    return x
+
+
+def _solve_graph(m: int, edges: Array, blocks: Array, strength: Array) -> Array:
+    """Return the blocks Xᵢ on a connected, non-bipartite graph of nonsingular blocks."""
+    order = np.argsort(-strength, kind="stable")
+    edges, blocks, r = edges[order], blocks[order], blocks.shape[1]
+    # With its place in that order as weight, the tree takes the strongest blocks and names them.
+    places = sp.csr_array((np.arange(1.0, len(edges) + 1), edges.T), shape=(m, m))
+    tree = minimum_spanning_tree(places)
+    tree = (tree + tree.T).tocsr()
+    colour = _two_colouring(tree, edges[0, 0])
+    closing = np.argmax(colour[edges[:, 0]] == colour[edges[:, 1]])
+    root, other = edges[closing]
+
+    nodes, parents = breadth_first_order(tree, root)
+    children, parents = nodes[1:], parents[nodes[1:]]
+    links = blocks[tree[children, parents].astype(int) - 1] if len(children) else blocks[:0]
+    links = np.where((parents < children)[:, None, None], links, links.mT)  # M[parent, child]
+    x = np.zeros((m, r, r))
+    x[root] = np.eye(r)
+    flat = x.reshape(m, -1)[:, 0]
+    for child, parent, link in zip(children, parents, links.ravel() if r == 1 else links):  # noqa: B905
+        if r == 1:  # a division costs a thirtieth of a call to LAPACK
+            flat[child] = link / flat[parent]
+        else:
+            x[child] = np.linalg.solve(x[parent], link).T
+
+    # Guessing X_root = I left the root's colour off by X_root⁻¹, and the other by X_rootᵀ.
+    gram = np.linalg.solve(x[other], blocks[closing].T)
+    try:
+        first = np.linalg.cholesky((gram + gram.T) / 2)
+    except np.linalg.LinAlgError:
+        raise InconsistentError(
+            f"The odd cycle through block ({root}, {other}) makes diagonal block {root} not "
+            f"positive definite, so no PSD matrix of rank {r} fits. Check the data and the rank."
+        ) from None
+    return np.where((colour == colour[root])[:, None, None], x @ first, x @ np.linalg.inv(first).T)
+
+
+def _two_colouring(tree: sp.csr_array, root: int) -> Array:
+    nodes, parents = breadth_first_order(tree, root)
+    colour = [False] * tree.shape[0]
+    for child, parent in zip(nodes[1:].tolist(), parents[nodes[1:]].tolist(), strict=True):
+        colour[child] = not colour[parent]
+    return np.array(colour)
+
+
+def _solve_other_rows(problem: Problem, x: Array, solved: Array) -> int | None:
+    """Solve the last n mod r rows, and singular blocks, each against one solved block.
+
+    Returns the first row for which there is no such block.
+    """
+    (n, r), (rows, cols) = x.shape, problem.entries
+    known = np.zeros(n, dtype=bool)
+    known[: len(solved) * r] = np.repeat(solved, r)
+    useful = np.flatnonzero(~known[rows] & known[cols])
+    pairs = rows[useful] * n + cols[useful] // r
+    _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+    starts = useful[first[counts == r]]  # entries are sorted, so each run of r is one block
+    starts = starts[np.argsort(-smallest_singular_values(x[cols[starts, None] + np.arange(r)]))]
+    targets, best = np.unique(rows[starts], return_index=True)
+    runs = starts[best, None] + np.arange(r)
+    x[targets] = np.linalg.solve(x[cols[runs]], problem.values[runs, None])[..., 0]
+    known[targets] = True
+    return None if known.all() else int(np.argmin(known))
+
+
+def _verify(problem: Problem, x: Array, tol: float) -> None:
+    rows, cols = problem.entries
+    fitted, norms = products(x, rows, cols), np.linalg.norm(x, axis=1)
+    excess = np.abs(fitted - problem.values) - tol * norms[rows] * norms[cols]
+    if not excess.max() <= 0:
+        k = excess.argmax()
+        raise InconsistentError(
+            f"No PSD matrix of rank {problem.rank} fits: entry ({rows[k]}, {cols[k]}) is "
+            f"{problem.values[k]:.8g}, but the others imply {fitted[k]:.8g}. Check the rank, "
+            "or raise tol if the data are noisy."
+        )

@@ -1,0 +1,1 @@
+"""Experiments in floating point. They check and estimate; they prove nothing."""

@@ -1,0 +1,122 @@
+"""The local minima that the sign patterns lead to."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._instances.instance import Instance, as_instance
+from .._model import arguments as check
+from .._model.arguments import Array
+from .._model.errors import InputError
+from .._model.problem import Problem
+from .._model.rotations import class_labels
+from .._solvers.newton import at_minimum, refine
+
+
+@dataclass(frozen=True, eq=False)
+class Minimum:
+    """One class XXᵀ of strict local minima, checked in floating point.
+
+    Attributes
+    ----------
+    point : ndarray
+        An n×r factor.
+    value : float
+    min_curvature : float
+        The Hessian's smallest eigenvalue, modulo rotations.
+    is_global : bool
+        Whether it fits the observations to a relative 1e-12. If no minimum that was found
+        does, as with noise, this marks the lowest of them instead.
+    """
+
+    point: Array = field(repr=False)
+    value: float
+    min_curvature: float
+    is_global: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Enumeration:
+    """The result of `local_minima`.
+
+    Attributes
+    ----------
+    n_patterns : int
+        How many sign patterns were followed: 2^(r(size of S − 1)).
+    minima : tuple of Minimum
+        One for each class, by rising value. In rank 1 a class is a pair ±x.
+    """
+
+    n_patterns: int
+    minima: tuple[Minimum, ...]
+
+    @property
+    def n_spurious(self) -> int:
+        """The number of classes that are not global."""
+        return sum(not minimum.is_global for minimum in self.minima)
+
+    def __repr__(self) -> str:
+        found = f"{len(self.minima)} classes of minima, {self.n_spurious} spurious"
+        return f"<Enumeration: {self.n_patterns} sign patterns, {found}>"
+
+
+def local_minima(instance: Instance, *, limit: int = 2**18) -> Enumeration:
+    """Follow every sign pattern on S to its minimum, and count the distinct classes.
+
+    Each pattern flips some rows of the ground truth, outside S's first block. If minima go
+    missing, each is tried again with the rows outside S set to zero. Patterns that end at a
+    saddle or in a flat valley are dropped, and those that meet count once.
+    Other minima may exist: this finds only those that the patterns lead to.
+
+    Parameters
+    ----------
+    instance : Instance
+        With an independent set.
+    limit : int
+        More patterns than this are refused.
+
+    Examples
+    --------
+    >>> bmmc.local_minima(bmmc.example1(n=8, gamma=0.1))
+    <Enumeration: 8 sign patterns, 8 classes of minima, 7 spurious>
+    """
+    starts = sign_patterns(instance, limit)
+    minima = distinct_minima(instance.problem, starts)[0]
+    if len(minima) < len(starts):  # a shrinking basin loses the flipped truth before it vanishes
+        starts[:, np.setdiff1d(np.arange(instance.n), instance._set_rows())] = 0
+        again = np.concatenate([starts, *(minimum.point[None] for minimum in minima)])
+        minima = distinct_minima(instance.problem, again)[0]
+    return Enumeration(len(starts), minima)
+
+
+def sign_patterns(instance: Instance, limit: int) -> Array:
+    """Return the ground truth under each pattern of signs, the identity first."""
+    rows, problem = as_instance(instance)._set_rows()[instance.rank :], instance.problem
+    cure = f"That is 2^{len(rows)}. Use a smaller independent set, or raise limit."
+    check.within(check.integer("limit", limit), 2 ** len(rows), "sign patterns", cure)
+    problem._check_dense()
+    if problem.rank < instance.rank:
+        raise InputError(f"Sign patterns need a search rank of at least {instance.rank}.")
+    starts = np.zeros((2 ** len(rows), problem.n, problem.rank))
+    starts[:, :, : instance.rank] = instance.factor
+    flips = np.arange(len(starts))[:, None] >> np.arange(len(rows)) & 1
+    starts[:, rows] *= 1 - 2 * flips[..., None]
+    return starts
+
+
+def distinct_minima(problem: Problem, starts: Array) -> tuple[tuple[Minimum, ...], Array]:
+    """Return the classes of strict minima that the starts lead to, and how many reach each."""
+    points = refine(problem, starts)
+    points = points[at_minimum(problem, points, within=1e-7)]
+    _, first, counts = np.unique(class_labels(points), return_index=True, return_counts=True)
+    points = points[first]
+    values, curvatures = problem.value(points), problem.min_curvature(points)
+    misfit = Problem(problem, rank=problem.rank).value(points)
+    best = misfit <= 1e-24 * (problem.values @ problem.values)
+    if problem.penalty or not best.any():
+        best = values <= values.min(initial=np.inf) + problem._rounding(values)
+    order = np.argsort(values, kind="stable")
+    minima = (
+        Minimum(points[k], float(values[k]), float(curvatures[k]), bool(best[k])) for k in order
+    )
+    return tuple(minima), counts[order]

@@ -1,0 +1,168 @@
+"""How often an optimiser recovers the ground truth from a random start."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import betaincinv
+from tqdm import tqdm
+
+from .._instances.instance import Instance, as_instance
+from .._model import arguments as check
+from .._model.arguments import Array, Seed
+from .._model.errors import InputError
+from .._model.problem import Problem
+from .._solvers.descent import descend
+from .._solvers.newton import at_minimum, norms, refine
+
+Method = Callable[[Problem, Array], Any]
+
+
+@dataclass(frozen=True, repr=False)
+class SuccessRate:
+    """How the starts ended. The four counts add up to `starts`.
+
+    Attributes
+    ----------
+    n_recovered : int
+        XXᵀ is within the tolerance of M*.
+    n_spurious : int
+        At a strict local minimum that is not the ground truth.
+    n_stalled : int
+        Anywhere else: at a saddle, in a flat valley, or still on the way.
+    n_diverged : int
+        The step was too large, or the optimiser returned something that is not finite.
+    seed : int
+        Pass it as `rng` to draw the same starts.
+    """
+
+    n_recovered: int
+    n_spurious: int
+    n_stalled: int
+    n_diverged: int
+    seed: int
+
+    @property
+    def starts(self) -> int:
+        """The number of starts."""
+        return self.n_recovered + self.n_spurious + self.n_stalled + self.n_diverged
+
+    @property
+    def rate(self) -> float:
+        """The share of starts that recovered the ground truth."""
+        return self.n_recovered / self.starts
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The exact (Clopper–Pearson) 95% interval for the probability of recovery."""
+        hits, misses = self.n_recovered, self.starts - self.n_recovered
+        return (
+            float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0,
+            float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0,
+        )
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        return (
+            f"<SuccessRate: {self.rate:.3g} (95%: {low:.3g} to {high:.3g}); {self.n_recovered} "
+            f"recovered, {self.n_spurious} spurious, {self.n_stalled} stalled, "
+            f"{self.n_diverged} diverged>"
+        )
+
+
+def success_rate(
+    instance: Instance,
+    *,
+    starts: int = 300,
+    scale: float = 0.1,
+    method: Method | None = None,
+    tolerance: float = 1e-2,
+    progress: bool | None = None,
+    rng: Seed = 0,
+    **options: Any,
+) -> SuccessRate:
+    """Estimate the probability of recovering M* from a Gaussian start.
+
+    An end point counts as recovered by its error, never by its loss. It counts as spurious
+    if a strict minimum lies within 1% of it, so an optimiser need not converge exactly.
+    Starts are drawn in batches, so memory does not grow with their number.
+
+    Parameters
+    ----------
+    instance : Instance
+    starts : int
+    scale : float
+        The standard deviation of each entry of a start.
+    method : callable, optional
+        ``method(problem, x0)`` returns an n×r array. By default, `descend`. A method with
+        the attribute ``batched = True`` receives and returns a stack k×n×r instead.
+    tolerance : float
+        The largest ‖XXᵀ − M*‖_F / ‖M*‖_F that counts as recovered.
+    progress : bool, optional
+        Whether to show a progress bar. By default, only in a terminal.
+    rng : int, numpy Generator or None
+    **options
+        Passed to the method: for `descend`, ``step``, ``max_iter``, ``tol`` and ``threads``.
+
+    Examples
+    --------
+    >>> low, high = bmmc.success_rate(bmmc.example1(n=6, gamma=0.005), starts=1000).interval
+    >>> low < 1 / 4 < high
+    True
+    """
+    problem, seed = as_instance(instance).problem, check.seed_of(rng)
+    starts, scale = check.integer("starts", starts), check.real("scale", scale)
+    tolerance = check.real("tolerance", tolerance)
+    problem._check_dense()
+    draw, counts = np.random.default_rng(seed), np.zeros(4, dtype=int)
+    batched = method is None or getattr(method, "batched", False)
+    batch = 2**17 // (problem.n * problem.rank) if batched else 32
+    with progress_bar(progress, starts, "start") as bar:
+        for done in range(0, starts, batch):
+            shape = (min(batch, starts - done), problem.n, problem.rank)
+            ends = _end_points(problem, scale * draw.standard_normal(shape), method, options)
+            counts += _classify(instance, ends, tolerance)
+            bar.update(len(ends))
+    recovered, spurious, stalled, diverged = counts.tolist()
+    return SuccessRate(recovered, spurious, stalled, diverged, seed)
+
+
+def progress_bar(progress: bool | None, total: int, unit: str) -> tqdm:
+    disable = None if progress is None else not progress
+    return tqdm(total=total, unit=unit, disable=disable, delay=0 if progress else 1)
+
+
+def _end_points(problem: Problem, x0: Array, method: Method | None, options: Any) -> Array:
+    """Run the optimiser. A start that diverged comes back as NaN."""
+    if method is None:
+        if unknown := set(options) - set(descend.__kwdefaults__ or ()):
+            raise InputError(f"Unknown option {min(unknown)!r}. See help(bmmc.success_rate).")
+        run = descend(problem, x0, **options)
+        return np.where(run.diverged[:, None, None], np.nan, run.points)
+    if not callable(method):
+        raise InputError(f"method must be a function method(problem, x0); got {method!r}.")
+
+    def call(start: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            end = check.floats("What method returned", method(problem, start, **options))
+        if end.shape != start.shape:
+            raise InputError(f"method must return shape {start.shape}, like x0; got {end.shape}.")
+        return end.copy()
+
+    return call(x0) if getattr(method, "batched", False) else np.array([call(x) for x in x0])
+
+
+def _classify(instance: Instance, ends: Array, tolerance: float) -> Array:
+    problem = instance.problem
+    bound = 1e6 * (1 + np.abs(instance.factor).max())
+    bounded = ends[np.abs(ends).max(axis=(1, 2)) < bound]
+    wrong = bounded[instance.error(bounded) >= tolerance]
+    settled = at_minimum(problem, wrong, within=1e-5)
+    rough = wrong[~settled]
+    polished = refine(problem, rough, max_iter=8) if len(rough) else rough
+    near = polished[norms(polished - rough) < 1e-2 * norms(rough)]
+    near = near[instance.error(near) >= tolerance]
+    spurious = settled.sum() + at_minimum(problem, near, within=1e-7).sum()
+    recovered, diverged = len(bounded) - len(wrong), len(ends) - len(bounded)
+    return np.array([recovered, spurious, len(wrong) - spurious, diverged])

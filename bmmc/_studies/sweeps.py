@@ -1,0 +1,103 @@
+"""Success rates along a range of perturbation sizes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._instances.instance import Instance, as_instance
+from .._model import arguments as check
+from .._model.arguments import Array, Seed
+from .._model.errors import InputError
+from .success import SuccessRate, progress_bar, success_rate
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """A sequence of `SuccessRate`, one for each γ.
+
+    Attributes
+    ----------
+    instance : Instance
+    gammas : ndarray
+    results : tuple of SuccessRate
+    seed : int
+    """
+
+    instance: Instance
+    gammas: Array
+    results: tuple[SuccessRate, ...]
+    seed: int
+
+    @property
+    def rates(self) -> Array:
+        """The rate at each γ."""
+        return np.array([result.rate for result in self])
+
+    @property
+    def intervals(self) -> Array:
+        """The 95% interval at each γ, as rows (low, high)."""
+        return np.array([result.interval for result in self])
+
+    def pooled(self, low: float = 0, high: float = np.inf) -> SuccessRate:
+        """Add up the counts over low ≤ γ ≤ high, to estimate the mean rate there."""
+        counts = [
+            (cell.n_recovered, cell.n_spurious, cell.n_stalled, cell.n_diverged)
+            for gamma, cell in zip(self.gammas, self, strict=True)
+            if low <= gamma <= high
+        ]
+        if not counts:
+            raise InputError(f"The sweep has no γ from {low} to {high}. Widen the range.")
+        recovered, spurious, stalled, diverged = np.sum(counts, axis=0).tolist()
+        return SuccessRate(recovered, spurious, stalled, diverged, self.seed)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, index: int) -> SuccessRate:
+        return self.results[index]
+
+    def __iter__(self) -> Iterator[SuccessRate]:
+        return iter(self.results)
+
+    def __repr__(self) -> str:
+        return f"<Sweep: {len(self)} values of γ, {self[0].starts} starts each>"
+
+
+def sweep(
+    instance: Instance, gammas: Any, *, progress: bool | None = None, rng: Seed = 0, **options: Any
+) -> Sweep:
+    """Run `success_rate` on ``instance.at(gamma)`` for each γ.
+
+    Each γ gets starts of its own, seeded by `rng` and γ's value, so that a cell does not
+    depend on which other values are in the list.
+
+    Parameters
+    ----------
+    instance : Instance
+        Made by one of the constructions.
+    gammas : list of float
+    progress, rng, **options
+        As in `success_rate`.
+
+    Examples
+    --------
+    >>> bmmc.sweep(bmmc.star(n=2), [0.1, 0.2], starts=50).rates
+    array([1., 1.])
+    """
+    gammas, seed = check.finite("gammas", gammas).copy(), check.seed_of(rng)
+    if gammas.ndim != 1 or not gammas.size or gammas.min() < 0:
+        raise InputError(f"gammas must be a list of one or more numbers ≥ 0; got {gammas}.")
+    as_instance(instance).at(gammas[0])
+    results = []
+    with progress_bar(progress, len(gammas), "γ") as bar:
+        for gamma in gammas:
+            results.append(_cell(instance, gamma, seed, options))
+            bar.update()
+    return Sweep(instance, gammas, tuple(results), seed)
+
+
+def _cell(instance: Instance, gamma: float, seed: int, options: dict[str, Any]) -> SuccessRate:
+    draw = np.random.default_rng([seed, int(np.float64(gamma).view(np.uint64))])
+    return success_rate(instance.at(gamma), progress=False, rng=draw, **options)

@@ -1,0 +1,7 @@
+"""Figures in the book's style. Drawing functions take a result and ``ax=``, and return the axes."""
+
+from ._display import show, slider, use_style
+from ._instances import graph, landscape, mask
+from ._results import minima, sweep
+
+__all__ = ["graph", "landscape", "mask", "minima", "show", "slider", "sweep", "use_style"]

@@ -1,0 +1,41 @@
+"""Pictures of the results of studies."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from .._studies.minima import Enumeration
+from .._studies.sweeps import Sweep
+from ._display import axes
+
+
+def minima(found: Enumeration, *, ax: Axes | None = None) -> Axes:
+    """Plot the value of each class of minima, in rising order."""
+    ax = axes(ax)
+    for is_global, label, style, size in (
+        (False, "spurious", "oC1", 3.5),
+        (True, "global", "*C4", 12),
+    ):
+        group = [(k, m.value) for k, m in enumerate(found.minima, 1) if m.is_global == is_global]
+        if group:
+            ax.plot(*np.transpose(group), style, ms=size, label=f"{label} ({len(group)})")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="class of minima, by rising value", ylabel="value $f$")
+    ax.legend(loc="upper left")
+    return ax
+
+
+def sweep(result: Sweep, *, label: str | None = None, ax: Axes | None = None) -> Axes:
+    """Plot success against γ with its 95% band, and the prediction 2^(−r(size of S − 1))."""
+    ax, rank, size = axes(ax), result.instance.rank, len(result.instance.independent_set or ())
+    order = np.argsort(result.gammas)
+    gammas, (low, high) = result.gammas[order], result.intervals[order].T
+    label = label or (f"$r={rank}$, " if rank > 1 else "") + f"$|S|={size}$"
+    (line,) = ax.plot(gammas, result.rates[order], lw=1.1, label=label)
+    colour = line.get_color()
+    ax.fill_between(gammas, low, high, color=colour, alpha=0.2, lw=0, label=f"_{label}, 95%")
+    predicted = [2.0 ** (-rank * (size - 1))] * 2
+    ax.plot(gammas[[0, -1]], predicted, "--", color=colour, lw=1, label=f"_{label}, predicted")
+    ax.set(xlabel=r"perturbation $\gamma$", ylabel="success rate")
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return ax

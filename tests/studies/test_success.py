@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.stats import binomtest
+
+import bmmc
+
+
+@pytest.mark.parametrize(("rank", "size"), [(1, 4), (2, 3), (3, 2)])
+def test_small_gamma_gives_the_predicted_rate(rank, size):
+    instance = bmmc.random_instance(m=10, rank=rank, set_size=size, gamma=0.005)
+    result = bmmc.success_rate(instance, starts=4000)
+    test = binomtest(result.n_recovered, 4000, 2.0 ** (-rank * (size - 1)))
+    assert test.pvalue > 0.001
+    assert result.interval == pytest.approx(tuple(test.proportion_ci()))
+    assert result.n_recovered + result.n_spurious == 4000
+
+
+@pytest.mark.parametrize("step", [0.3, 0.35, 10])
+def test_a_large_step_is_never_a_spurious_minimum(step):
+    assert bmmc.success_rate(bmmc.example1(n=6), starts=50, step=step).n_diverged == 50
+
+
+@pytest.mark.parametrize(
+    ("end", "outcome"),
+    [
+        ([1, 0.01, 1], "n_recovered"),
+        ([1, 0, -1], "n_spurious"),
+        ([1.001, 0.001, -1], "n_spurious"),
+        ([0, 0, 0], "n_stalled"),
+        ([1.2, 0, -1], "n_stalled"),
+        ([np.nan, 0, 0], "n_diverged"),
+        ([1e200, 0, 0], "n_diverged"),
+    ],
+)
+def test_end_points_are_classed(end, outcome):
+    instance = bmmc.Instance([1, 0.01, 1], bmmc.example1(n=3).mask)
+    result = bmmc.success_rate(instance, starts=3, method=lambda problem, x0: np.c_[end])
+    assert getattr(result, outcome) == 3
+
+
+def test_a_flat_valley_is_a_stall():
+    instance = bmmc.Instance([1, 1, 0], bmmc.star(n=3).mask)
+    assert (
+        bmmc.success_rate(instance, starts=2, method=lambda p, x0: np.c_[[0, 0, 2]]).n_stalled == 2
+    )
+
+
+def test_an_outside_optimiser():
+    def bfgs(problem, x0):
+        return minimize(problem.value, x0.ravel(), jac=problem.gradient).x.reshape(x0.shape)
+
+    result = bmmc.success_rate(bmmc.example1(n=3), starts=60, method=bfgs)
+    assert result.n_recovered + result.n_spurious == 60 and 15 < result.n_recovered < 45
+
+
+def test_a_result_can_be_repeated_from_its_seed():
+    instance = bmmc.example2(n=6)
+    first = bmmc.success_rate(instance, rng=np.random.default_rng(5), threads=1)
+    assert bmmc.success_rate(instance, rng=first.seed, threads=3) == first
+
+
+def test_a_cell_depends_on_its_gamma_alone(capsys):
+    instance = bmmc.example2(n=6)
+    long = bmmc.sweep(instance, [0.1, 0.2, 0.3], progress=True)
+    assert "3/3" in capsys.readouterr().err
+    assert bmmc.sweep(instance, [0.3, 0.1]).results == (long[2], long[0])
+    assert bmmc.success_rate(instance.at(0.2), rng=long[1].seed) == long[1]
+    assert long.pooled(low=0.15).n_recovered == long[1].n_recovered + long[2].n_recovered
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"starts": 0}, "starts"),
+        ({"stpe": 0.1}, "stpe"),
+        ({"method": "adam"}, "function"),
+        ({"method": lambda problem, x0: x0[1:]}, "must return shape"),
+    ],
+)
+def test_bad_options(options, cause):
+    with pytest.raises(bmmc.InputError, match=cause):
+        bmmc.success_rate(bmmc.example1(n=4), **options)
