@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 BENCH_READY := .venv-bench/.ready
 
-.PHONY: book test lab notebooks bench pins clean
+.PHONY: book test lab notebooks figures bench pins clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . -W -n --keep-going --all
@@ -19,6 +19,11 @@ lab: $(READY)
 
 notebooks: $(READY)
 	$(BIN)/python -m bmmc notebooks $(NAMES)
+
+LIST ?= figures.yml
+OUTPUT ?= figures
+figures: $(READY)
+	$(BIN)/python -m bmmc figures "$(LIST)" --output "$(OUTPUT)" $(if $(STYLE),--style "$(STYLE)") $(if $(JOBS),--jobs $(JOBS))
 
 bench: $(BENCH_READY)
 	.venv-bench/bin/python -m benchmarks $(NAMES)

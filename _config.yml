@@ -25,13 +25,15 @@ sphinx:
     - sphinx.ext.napoleon
     - bmmc._book.pages
   config:
+    add_module_names: false
+    toc_object_entries_show_parents: hide
     autodoc_member_order: bysource
     autodoc_typehints: none
     html_static_path: [book/static]
     html_css_files: [book.css]
     html_theme_options: {navbar_persistent: [], use_download_button: true}
     myst_heading_anchors: 3
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style], [Raises, params_style]]
     napoleon_use_param: false
     napoleon_use_rtype: false
     nb_execution_show_tb: true

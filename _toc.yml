@@ -1,8 +1,13 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Findings
+    chapters:
+      - file: book/verdicts
+      - file: book/errata
   - caption: The setting
     chapters:
+      - file: notebooks/background.ipynb
       - file: notebooks/problem.ipynb
       - file: notebooks/measurement_sets.ipynb
       - file: notebooks/proposition1.ipynb
@@ -10,6 +15,20 @@ parts:
     chapters:
       - file: notebooks/examples.ipynb
       - file: notebooks/theorem1.ipynb
+      - file: notebooks/corollary1.ipynb
+      - file: notebooks/corollary2.ipynb
+      - file: notebooks/lemma1.ipynb
+      - file: notebooks/theorem2.ipynb
+      - file: notebooks/theorem3.ipynb
+      - file: notebooks/proposition2.ipynb
   - caption: Gradient methods fail
     chapters:
+      - file: notebooks/lemma2.ipynb
+      - file: notebooks/theorem4.ipynb
       - file: notebooks/figure2.ipynb
+      - file: notebooks/sensitivity.ipynb
+      - file: notebooks/your_optimiser.ipynb
+  - caption: Manual
+    chapters:
+      - file: book/batch
+      - file: book/api

@@ -43,6 +43,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name == "plot":  # loads matplotlib, so it waits until it is used
-        return _importlib.import_module("bmmc.plot")
+    if name in ("losses", "optimisers", "plot"):  # slow to load, so they wait until they are used
+        return _importlib.import_module(f"bmmc.{name}")
     raise AttributeError(f"module 'bmmc' has no attribute {name!r}")

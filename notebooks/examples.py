@@ -9,7 +9,7 @@
 # tie the signs together, and only $\pm z$ fit. But a strict minimum survives a small change in the function, so the other patterns
 # remain, as spurious minima.
 #
-# > **Example 1.** Observe the diagonal and the entries next to it, $O(n)$ in all. For small $\gamma > 0$ the problem is in $\mathcal L$, and has at least $2^{\lceil n/2\rceil}$ local minima, of which two are global.
+# > **Example 1.** Observe the diagonal and the entries next to it, $O(n)$ in all. For small $\gamma > 0$, if $z$ has no zero entry, the problem is in $\mathcal L$, and has at least $2^{\lceil n/2\rceil}$ local minima, of which two are global.
 #
 # > **Example 2.** The same holds if every entry is observed that does not join two members of $S$, about three quarters of the matrix.
 
@@ -30,6 +30,7 @@ bmmc.plot.use_style()
 # ## Three unknowns
 #
 # At $n = 3$ only the corner $M^*_{02}$ is missing, and we can draw $f$. We plot it over $x_0$ and $x_2$, with the best $x_1$ at each point.
+# Since $f(-x) = f(x)$, the printed counts treat $\pm x$ as one class, and hold the first sign fixed.
 
 
 # %%
@@ -52,7 +53,11 @@ bmmc.plot.show(
 
 # %% [markdown]
 # Here we can work it out by hand. The point $(1, 0, -1)$ is critical for every $\gamma$, and has $f = 4\gamma^2 + \gamma^4$. Its
-# Hessian is positive definite until $8 - 4\gamma^2 = 4\gamma^2$, that is, until $\gamma = 1$. Drag the slider to watch the two spurious wells rise and vanish.
+# Hessian there is
+#
+# $$\begin{pmatrix} 8 & -4\gamma & 0 \\ -4\gamma & 8 - 4\gamma^2 & -4\gamma \\ 0 & -4\gamma & 8 \end{pmatrix}.$$
+#
+# Eliminating the outer rows leaves $8 - 8\gamma^2$, so it is positive definite until $\gamma = 1$. Drag the slider to watch the two spurious wells rise and vanish.
 
 
 # %% tags=["nbval-ignore-output"]
@@ -115,8 +120,8 @@ def judge(name, also=True):
     count, promised = 2 * found[name].n_spurious, 2 ** ((n + 1) // 2) - 2
     return bmmc.verdict(
         name,
-        f"At n = {n} and γ = {gamma} there are {count} spurious minima; the paper "
-        f"promises {promised}.",
+        f"At n = {n} and γ = {gamma} there are {count} spurious minima; for small γ "
+        f"the paper promises {promised}.",
         check=also and count >= promised,
         outside=examples[name].violations(),
     )

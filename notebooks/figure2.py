@@ -6,6 +6,7 @@
 #
 # > **Figure 2.** For small $\gamma$ the success rate is less than $2^{-r(|S|-1)}$. For most instances it improves significantly once $\gamma > 0.2$.
 #
+# In higher rank the instance is that of [Lemma 1](lemma1.ipynb): identity blocks on $S$, with a tree $G_2$ to tie their rotations together.
 # The number comes from symmetry. At $\gamma = 0$ the signs of the $r|S|$ rows in $S$ are free, which gives $2^{r(|S|-1)}$ classes, and
 # a random start prefers none of them. A small perturbation makes one class right, and hardly moves the basins.
 #
@@ -14,13 +15,14 @@
 # ## What the paper fixes, and what we chose
 #
 # The paper fixes $n = 20$ in rank 1, $m = 10$ blocks in higher rank, 100 equally spaced $\gamma$ in $(0, 0.5)$, 300 starts for each,
-# a constant step, and a Gaussian $\varepsilon$ with $\|\varepsilon\|_F = 1$. We worked from its text, which leaves the following open.
+# a constant step, and a normalised Gaussian $\varepsilon$. We worked from its text alone, without its picture or legend. The text leaves the following open.
 #
 # | Left open | Our choice |
 # |---|---|
 # | Edge probability $p$ | 0.3 |
 # | Values of $r$ and $\lvert S\rvert$ | Those in the next cell, small enough that 300 starts can resolve the rate |
 # | How $S$ gets its size | It is planted in $G(m, p)$, and edges are added until it is maximal and the graph is connected |
+# | The norm of $\varepsilon$ | $\lVert\varepsilon\rVert_F = 1$, the paper's own example |
 # | Self-loops outside $S$ | None |
 # | The tree $G_2$ | Uniformly random on $S$ |
 # | What is redrawn for each $\gamma$ | The starts; the graph and $\varepsilon$ stay fixed along a curve |
@@ -99,8 +101,8 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Against the prediction
 #
-# One point of a curve is noisy, so we pool the smallest tenth of the perturbations, and likewise the largest fifth.
-# We call a difference real if a binomial test puts its probability below 0.001.
+# One point of a curve is noisy, so we pool the smallest tenth of the perturbations, and likewise all those above 0.2.
+# We call a difference real if a binomial test puts its probability below 0.001. With so many curves, a 95% interval will sometimes miss by chance.
 
 
 # %%
@@ -108,20 +110,15 @@ def summary(result):
     rank, size = result.instance.rank, len(result.instance.independent_set)
     predicted = 2.0 ** (-rank * (size - 1))
     small = result.pooled(high=gammas[(n_gammas - 1) // 10])
-    large = result.pooled(low=gammas[4 * n_gammas // 5])
+    large = result.pooled(low=0.2)
     return {
         "r": rank,
         "|S|": size,
         "predicted": predicted,
         "small γ": small.rate,
         "95% interval": "{:.3f} to {:.3f}".format(*small.interval),
-        "agrees": binomtest(small.n_recovered, small.starts, predicted).pvalue
-        > 0.001,
-        "large γ": large.rate,
-        "rises": binomtest(
-            large.n_recovered, large.starts, predicted, "greater"
-        ).pvalue
-        < 0.001,
+        "p-value": binomtest(small.n_recovered, small.starts, predicted).pvalue,
+        "γ > 0.2": large.rate,
     }
 
 
@@ -153,20 +150,25 @@ bmmc.success_rate(control, starts=starts, scale=scale, step=step, rng=seed)
 # ## Verdict
 
 # %%
-gain = (table["large γ"] / table["predicted"]).median()
+agrees = table["p-value"] > 0.001
+gain = (table["γ > 0.2"] / table["predicted"]).median()
 bmmc.verdict(
     "Figure 2",
     "At small γ the rate equals 2^(−r(|S|−1)) within sampling error on "
-    f"{table.agrees.sum()} of {len(table)} curves; "
-    "the text says “less than”. At the largest γ it is higher on "
-    f"{table.rises.sum()} curves, by a median factor of {gain:.1f} over all.",
-    check=table.agrees.all(),
+    f"{agrees.sum()} of {len(table)} curves, where the text has “less than”. "
+    f"Above γ = 0.2 the median curve is at {gain:.2f} times that rate; how steeply "
+    "it rises depends on settings that the paper leaves open.",
+    check=agrees.all(),
     shows="corrected",
     evidence="estimated",
 )
 
 # %% [markdown]
+# With the settings of our table, the rise that the paper describes is slight. We do not count that against the paper, because
+# [the next chapter](sensitivity.ipynb) finds other reasonable settings that give a strong rise, and some that give "less than".
+
+# %% [markdown]
 # ## Try this
 #
 # - Set `step = 0.5`. Expect the failures to be counted as diverged, not as spurious.
-# - Set `set_sizes = [8, 10]` and `starts = 5000`, with `progress = True`. Expect rates near 1/128 and 1/512.
+# - Set `set_sizes = [8, 10]`, `n_gammas = 10` and `starts = 5000`, with `progress = True`. At small $\gamma$, expect rates near 1/128 and 1/512.

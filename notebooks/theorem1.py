@@ -12,7 +12,7 @@
 # The proof has two steps, and we check them in turn.
 #
 # 1. Let the truth $\bar z$ be 1 on $S$ and 0 on its complement $T$. Every sign pattern on $S$ is a global minimum, and the Hessian there is positive definite.
-# 2. Perturb the truth to $z = \bar z + \gamma\varepsilon$. By the implicit function theorem each minimum moves a little and stays a minimum.
+# 2. Perturb the truth to $z = \bar z + \gamma\varepsilon$, with no entry zero. By the implicit function theorem each minimum moves a little and stays a minimum.
 #    By [Proposition 1](proposition1.ipynb) only $\pm z$ are still global.
 
 # %% tags=["parameters"]
@@ -67,6 +67,8 @@ print(
 
 # %% [markdown]
 # ## Step 2: the count after perturbing
+#
+# `local_minima` holds the first sign fixed, so it follows half of the patterns and finds each pair $\pm x$ once.
 
 # %%
 found = bmmc.local_minima(instance)
@@ -123,7 +125,7 @@ bmmc.verdict(
     "Theorem 1",
     f"With |S| = {set_size} and γ = {gamma} there are {2 * found.n_spurious} "
     "spurious minima; "
-    f"the theorem promises {2**set_size - 2}.",
+    f"for small γ it promises {2**set_size - 2}.",
     check=all_global and lowest > 0 and 2 * found.n_spurious >= 2**set_size - 2,
     outside=instance.violations(),
 )
@@ -143,4 +145,4 @@ bmmc.verdict(
 #
 # - Use a graph of your own: `bmmc.local_minima(bmmc.from_graph(nx.petersen_graph()))`, after `import networkx as nx`. The construction
 #   chooses $S$ and adds its loops. Expect $2^{|S|-1}$ classes.
-# - Raise `gamma` to 1.0, then 3.0. Expect the count to fall as minima vanish.
+# - Raise `gamma` to 1.0, then 3.0. Expect the minima to survive the first, and most to vanish at the second.

@@ -45,6 +45,11 @@ def outputs(path: Path) -> list[Any]:
     return [output for cell in read(path).cells for output in cell.get("outputs", ())]
 
 
+def tagged(outputs: list[Any], key: str) -> list[tuple[Any, Any]]:
+    """Return the outputs that `verdict` or `plot.show` marked with `key`, each after its mark."""
+    return [(o.metadata[key], o) for o in outputs if key in o.get("metadata", {})]
+
+
 def contents(root: Path) -> Any:
     """Return the page on which JupyterLab opens."""
     lines = ["# The notebooks, in reading order", ""]

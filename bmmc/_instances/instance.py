@@ -146,8 +146,9 @@ class Instance:
 def _block_indices(given: Any, m: int) -> tuple[int, ...] | None:
     if given is None:
         return None
-    chosen = np.array(list(given) if np.iterable(given) else [])
-    valid = chosen.dtype.kind in "iu" and chosen.ndim == 1 and 0 <= chosen.min() <= chosen.max() < m
+    items = list(given) if np.iterable(given) else []
+    chosen = np.array(items if all(map(np.isscalar, items)) else [])
+    valid = chosen.dtype.kind in "iu" and 0 <= chosen.min() <= chosen.max() < m
     if not valid or len(np.unique(chosen)) < len(chosen):
         raise InputError(
             f"independent_set must list distinct block indices from 0 to {m - 1}; got {given!r}."

@@ -52,6 +52,8 @@ def measurement_set(
 
 def node_index(graph: nx.Graph) -> dict[Any, int]:
     of_type(graph, nx.Graph, "Build one with networkx.Graph(edges).")
+    if not graph:
+        raise InputError("The graph has no nodes. Add one for each block row.")
     return {node: k for k, node in enumerate(graph)}
 
 
@@ -66,8 +68,9 @@ def matrix_size(m: int, rank: int, n: int | None) -> int:
 def edge_arrays(index: dict[Any, int], graph: nx.Graph, off_diagonal: Any) -> tuple[Array, Array]:
     """Return the edges of G₁ and G₂ as rows of block indices."""
     try:
-        second = nx.Graph(off_diagonal)
-    except nx.NetworkXError:
+        pairs = off_diagonal.edges() if isinstance(off_diagonal, nx.Graph) else off_diagonal
+        second = nx.from_edgelist(() if pairs is None else ((u, v) for u, v in pairs))
+    except (TypeError, ValueError):
         raise InputError("off_diagonal must be a networkx graph or a list of edges.") from None
     for u, v in second.edges():
         if u not in index or v not in index:

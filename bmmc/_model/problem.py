@@ -162,7 +162,7 @@ class Problem:
     def _batches(self, count: int, *, dense: bool = False) -> Iterator[slice]:
         """Cut a stack into parts whose temporaries stay in the processor's cache."""
         each = (self.n * self.rank) ** 2 if dense else (len(self.values) + self.n) * self.rank
-        size = max(1, 2**16 // each)
+        size = max(1, (2**16 if dense else 2**14) // each)
         return (slice(k, k + size) for k in range(0, max(count, 1), size))
 
     def _batched(self, function: Any, x: Any) -> Array:
@@ -172,8 +172,10 @@ class Problem:
     def _gather(self, stack: Array) -> tuple[Array, Array]:
         """Return the residuals k×|Ω|, and row j of X for each entry (i, j) as |Ω|×r×k."""
         by_row = np.ascontiguousarray(stack.transpose(1, 2, 0))
-        left, right = by_row[self.entries[0]], by_row[self.entries[1]]
-        return np.einsum("erk,erk->ek", left, right).T - self.values, right
+        left, right = (by_row.take(index, axis=0) for index in self.entries)
+        residual = np.einsum("erk,erk->ek", left, right)
+        residual -= self.values[:, None]
+        return residual.T, right
 
     def _residual(self, stack: Array) -> Array:
         return self._gather(stack)[0]
@@ -181,7 +183,7 @@ class Problem:
     def _slopes(self, residual: Array) -> Array:
         """Return ∇g + ∇gᵀ on Ω."""
         slopes = self._loss.gradient(residual, self.entries)
-        return 2 * slopes if self.loss is None else slopes + slopes[:, self._mirror]
+        return 2 * slopes if self.loss is None else slopes + slopes.T[self._mirror].T
 
     def _value(self, stack: Array) -> Array:
         value = self._loss.value(self._residual(stack), self.entries)

@@ -37,7 +37,7 @@ class Loss(ABC):
 
     def hessian_product(self, residual: Array, direction: Array, entries: Entries) -> Array:
         """Return ∇²g applied to `direction`; by central differences unless overridden."""
-        return _difference(lambda r: self.gradient(r, entries), residual, direction, (-1,))
+        return central_difference(lambda r: self.gradient(r, entries), residual, direction, (-1,))
 
 
 class Penalty(ABC):
@@ -57,7 +57,7 @@ class Penalty(ABC):
 
     def hessian_product(self, x: Array, direction: Array) -> Array:
         """Return ∇²Q applied to `direction`; by central differences unless overridden."""
-        return _difference(self.gradient, x, direction, (-2, -1))
+        return central_difference(self.gradient, x, direction, (-2, -1))
 
 
 class Squares(Loss):
@@ -70,7 +70,7 @@ class Squares(Loss):
         return 2 * residual
 
 
-def _difference(
+def central_difference(
     gradient: Callable[[Array], Array], at: Array, direction: Array, axes: tuple[int, ...]
 ) -> Array:
     length = np.abs(direction).max(axis=axes, keepdims=True)

@@ -7,7 +7,13 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from .._model.arguments import Array, real
 from .._model.entries import products
 from .._model.errors import HypothesisError, InconsistentError
-from .._model.patterns import block_graphs, components, graph_faults, smallest_singular_values
+from .._model.patterns import (
+    BlockGraphs,
+    block_graphs,
+    components,
+    graph_faults,
+    smallest_singular_values,
+)
 from .._model.problem import Problem, as_problem
 
 
@@ -47,13 +53,30 @@ def complete(problem: Problem, *, tol: float | None = 1e-6) -> Array:
     """
     n, r = as_problem(problem).n, problem.rank
     tol = None if tol is None else real("tol", tol)
-    m, graphs = n // r, block_graphs(n, r, *problem.entries, problem.values)
-    if faults := graph_faults(m, graphs.full):
+    graphs = block_graphs(n, r, *problem.entries, problem.values)
+    if faults := graph_faults(n // r, graphs.full):
         raise HypothesisError(
             f"{'; '.join(faults)}. Proposition 1 needs a connected graph of fully observed "
             "blocks with an odd cycle. Observe more blocks."
         )
     strength = smallest_singular_values(graphs.blocks)
+    try:
+        return _complete(problem, graphs, strength, tol)
+    except InconsistentError as error:
+        conditions = np.linalg.norm(graphs.blocks, axis=(1, 2)) / np.where(
+            strength, strength, np.inf
+        )
+        if conditions.max() < 1e8:
+            raise
+        i, j = graphs.full[conditions.argmax()]
+        raise HypothesisError(
+            f"The result misses the data, but block ({i}, {j}) is nearly singular (condition "
+            f"number {conditions.max():.0e}), so rounding may be the cause. Try a lower rank."
+        ) from error
+
+
+def _complete(problem: Problem, graphs: BlockGraphs, strength: Array, tol: float | None) -> Array:
+    n, r, m = problem.n, problem.rank, problem.n // problem.rank
     labels, odd = components(m, graphs.full[strength > 0])
     solved = odd & (labels == np.bincount(labels, odd).argmax())
     usable = (strength > 0) & solved[graphs.full[:, 0]]

@@ -32,6 +32,10 @@ class Descent:
     converged: Array
     diverged: Array
 
+    def _ends(self) -> Array:
+        """The points, with NaN for a start that diverged."""
+        return np.where(self.diverged[:, None, None], np.nan, self.points)
+
     def __repr__(self) -> str:
         counts = f"{self.converged.sum()} converged, {self.diverged.sum()} diverged"
         return f"<Descent: {len(self.points)} starts, {counts}>"

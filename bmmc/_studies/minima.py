@@ -56,8 +56,8 @@ class Enumeration:
         return sum(not minimum.is_global for minimum in self.minima)
 
     def __repr__(self) -> str:
-        found = f"{len(self.minima)} classes of minima, {self.n_spurious} spurious"
-        return f"<Enumeration: {self.n_patterns} sign patterns, {found}>"
+        found = f"classes of minima: {len(self.minima)}, spurious: {self.n_spurious}"
+        return f"<Enumeration: {found}, sign patterns followed: {self.n_patterns}>"
 
 
 def local_minima(instance: Instance, *, limit: int = 2**18) -> Enumeration:
@@ -92,7 +92,7 @@ def local_minima(instance: Instance, *, limit: int = 2**18) -> Enumeration:
 def sign_patterns(instance: Instance, limit: int) -> Array:
     """Return the ground truth under each pattern of signs, the identity first."""
     rows, problem = as_instance(instance)._set_rows()[instance.rank :], instance.problem
-    cure = f"That is 2^{len(rows)}. Use a smaller independent set, or raise limit."
+    cure = "Use a smaller independent set, or raise limit."
     check.within(check.integer("limit", limit), 2 ** len(rows), "sign patterns", cure)
     problem._check_dense()
     if problem.rank < instance.rank:

@@ -13,7 +13,7 @@ from .._model import arguments as check
 from .._model.arguments import Array, Seed
 from .._model.errors import InputError
 from .._model.problem import Problem
-from .._solvers.descent import descend
+from .._solvers.descent import Descent, descend
 from .._solvers.newton import at_minimum, norms, refine
 
 Method = Callable[[Problem, Array], Any]
@@ -28,11 +28,12 @@ class SuccessRate:
     n_recovered : int
         XXᵀ is within the tolerance of M*.
     n_spurious : int
-        At a strict local minimum that is not the ground truth.
+        At a strict local minimum that is not the ground truth. If the completion is not
+        unique, as at γ = 0, this includes the other global minima.
     n_stalled : int
         Anywhere else: at a saddle, in a flat valley, or still on the way.
     n_diverged : int
-        The step was too large, or the optimiser returned something that is not finite.
+        `descend`'s step was too large, or another method returned a huge or non-finite point.
     seed : int
         Pass it as `rng` to draw the same starts.
     """
@@ -138,14 +139,15 @@ def _end_points(problem: Problem, x0: Array, method: Method | None, options: Any
     if method is None:
         if unknown := set(options) - set(descend.__kwdefaults__ or ()):
             raise InputError(f"Unknown option {min(unknown)!r}. See help(bmmc.success_rate).")
-        run = descend(problem, x0, **options)
-        return np.where(run.diverged[:, None, None], np.nan, run.points)
+        return descend(problem, x0, **options)._ends()
     if not callable(method):
         raise InputError(f"method must be a function method(problem, x0); got {method!r}.")
 
     def call(start: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
-            end = check.floats("What method returned", method(problem, start, **options))
+            end = method(problem, start, **options)
+        end = end._ends().reshape(start.shape) if isinstance(end, Descent) else end
+        end = check.floats("What method returned", end)
         if end.shape != start.shape:
             raise InputError(f"method must return shape {start.shape}, like x0; got {end.shape}.")
         return end.copy()

@@ -2,6 +2,6 @@
 
 from ._display import show, slider, use_style
 from ._instances import graph, landscape, mask
-from ._results import minima, sweep
+from ._results import minima, rates, sweep
 
-__all__ = ["graph", "landscape", "mask", "minima", "show", "slider", "sweep", "use_style"]
+__all__ = ["graph", "landscape", "mask", "minima", "rates", "show", "slider", "sweep", "use_style"]

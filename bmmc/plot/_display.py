@@ -3,6 +3,8 @@
 import base64
 import html
 import io
+import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,25 +13,34 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
 from .._model.errors import InputError
+from .._model.files import make_folder
+from ._export import export
 
 
 def use_style() -> None:
-    """Switch matplotlib to the book's style."""
-    plt.style.use(Path(__file__).with_name("book.mplstyle"))
+    """Switch matplotlib to the book's style, then to the file that ``BMMC_STYLE`` names, if any."""
+    plt.style.use([Path(__file__).with_name("book.mplstyle"), os.environ.get("BMMC_STYLE") or {}])
 
 
 def show(name: str, caption: str) -> None:
     """Show the current figure in a notebook, above its caption, and close it.
 
+    If ``BMMC_FIGURES`` names a folder, as in a batch run, the figure is also saved there
+    as PDF and PNG, with its caption and its numbers.
+
     Parameters
     ----------
     name : str
-        Identifies the figure in the book.
+        The stem of its files: letters, digits and hyphens.
     caption : str
         Markdown.
     """
     from IPython.display import Markdown, display  # present wherever a notebook runs
 
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise InputError(f"A figure's name takes letters, digits and hyphens; got {name!r}.")
+    if folder := os.environ.get("BMMC_FIGURES"):
+        export(plt.gcf(), make_folder(folder), name, caption)
     width = round(100 * plt.gcf().get_figwidth())
     metadata = {"image/png": {"width": width, "alt": name.replace("-", " ")}, "figure": name}
     display({"image/png": _png()}, metadata=metadata, raw=True)

@@ -1,10 +1,14 @@
 """Pictures of the results of studies."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from .._studies.minima import Enumeration
+from .._studies.success import SuccessRate
 from .._studies.sweeps import Sweep
 from ._display import axes
 
@@ -22,6 +26,28 @@ def minima(found: Enumeration, *, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="class of minima, by rising value", ylabel="value $f$")
     ax.legend(loc="upper left")
+    return ax
+
+
+def rates(results: Mapping[Any, SuccessRate], *, ax: Axes | None = None, **style: Any) -> Axes:
+    """Plot success rates with their 95% intervals. `style` goes to ``errorbar``.
+
+    Keys that are numbers give positions along the x-axis; keys that are names give rows.
+    """
+    ax, places = axes(ax), list(results)
+    rate = np.array([result.rate for result in results.values()])
+    spread = np.abs(np.transpose([result.interval for result in results.values()]) - rate)
+    style = {"fmt": "o", "elinewidth": 1, **style}
+    if isinstance(places[0], str):
+        for row, name in enumerate(places):
+            ax.errorbar(rate[row], row, xerr=spread[:, [row]], **{"color": "C0", **style})
+            ax.lines[-1].set_label(f"_{name}")
+        ax.set_yticks(range(len(places)), places, parse_math=False)
+        ax.set(xlabel="success rate", ylim=(len(places) - 0.5, -0.5))
+    else:
+        line = ax.errorbar(places, rate, spread, **style).lines[0]
+        line.set_label(f"_{style.get('label', '')}")
+        ax.set_ylabel("success rate")
     return ax
 
 

@@ -14,6 +14,12 @@ def test_masks_match_reference(case):
     assert mask.tolist() == case["mask"]
 
 
+def test_an_array_of_edges_is_a_list_of_edges():
+    edges = [[0, 2], [2, 4]]
+    masks = [bmmc.measurement_set(nx.empty_graph(5), e, rank=2) for e in (edges, np.array(edges))]
+    assert np.array_equal(*masks)
+
+
 def test_last_rows_are_fully_observed():
     mask = bmmc.measurement_set(nx.empty_graph(2), rank=3, n=8)
     assert mask[6:].all() and mask[:, 6:].all() and not mask[:6, :6].any()

@@ -59,6 +59,13 @@ def test_observations_that_nothing_fits(observed):
         bmmc.complete(bmmc.Problem(observed))
 
 
+def test_rounding_is_not_blamed_on_the_data():
+    z = np.random.default_rng(0).standard_normal((10, 2))
+    z[5] = z[4] + 1e-10 * z[5]
+    with pytest.raises(bmmc.HypothesisError, match="nearly singular"):
+        bmmc.complete(on_graph(nx.cycle_graph(5), z, 2).problem)
+
+
 def test_noisy_data_pass_without_the_check():
     x = bmmc.complete(bmmc.Problem([[1, 2], [2, 4.01]]), tol=None)
     np.testing.assert_allclose(x @ x.T, [[1, 2], [2, 4]], atol=0.02)

@@ -1,0 +1,92 @@
+"""Reading a YAML list of runs. Every mistake in it is found before anything runs."""
+
+import hashlib
+import json
+import math
+import re
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .._model.arguments import within
+from .._model.errors import InputError
+from .parameters import declared, require_known, require_type
+
+RUN_LIMIT = 10_000
+
+
+@dataclass(frozen=True)
+class Run:
+    notebook: Path
+    changed: dict[str, Any]
+    parameters: dict[str, Any]  # the defaults, with the changes
+    folder: str
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-3 as a number, as YAML 1.2 does, and refuses a key that is given twice."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value]
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise InputError(f"Line {node.start_mark.line + 1}: {twice[0]!r} is given twice.")
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), "-+.0123456789"
+)
+
+
+def read_plan(path: Path, notebooks: Path) -> list[Run]:
+    try:
+        entries = yaml.load(path.read_bytes(), _Loader)
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"Cannot read the list {path}: {error}") from None
+    if not isinstance(entries, list) or not entries:
+        raise InputError(f"{path} must be a YAML list, with entries like '- notebook: figure2'.")
+    runs: dict[str, Run] = {}
+    for number, entry in enumerate(entries, start=1):
+        try:
+            runs |= {run.folder: run for run in _expand(entry, path.parent, notebooks)}
+        except InputError as error:
+            raise InputError(f"{path}, entry {number}: {error}") from None
+    return list(runs.values())
+
+
+def _expand(entry: Any, home: Path, notebooks: Path) -> list[Run]:
+    if not isinstance(entry, dict):
+        raise InputError(f"Write it as '- notebook: {entry}'.")
+    for key in entry:
+        require_known("key", key, ["notebook", "parameters", "grid"])
+    name = str(entry.get("notebook", ""))
+    notebook = home / name
+    if notebook.suffix != ".ipynb" or not notebook.is_file():
+        name = name.removesuffix(".ipynb")
+        require_known("notebook", name, (path.stem for path in notebooks.glob("*.ipynb")))
+        notebook = notebooks / f"{name}.ipynb"
+    fixed, grid = entry.get("parameters") or {}, entry.get("grid") or {}
+    if not isinstance(fixed, dict) or not isinstance(grid, dict):
+        raise InputError("parameters and grid must each map names to values, as in {seed: ...}.")
+    defaults = {name: parameter.default for name, parameter in declared(notebook).items()}
+    for name, values in [*((name, [value]) for name, value in fixed.items()), *grid.items()]:
+        require_known(f"parameter of {notebook.stem} called", name, defaults)
+        if name in fixed and name in grid:
+            raise InputError(f"{name} is in both parameters and grid. Keep one.")
+        if not isinstance(values, list) or not values:
+            raise InputError(f"In a grid, {name} takes a list of values; got {values!r}.")
+        for value in values:
+            require_type(name, value, defaults[name])
+    within(RUN_LIMIT, math.prod(map(len, grid.values())), "runs", "Thin the grid.")
+    changes = [fixed | dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
+    outside = [] if notebook.parent.resolve() == notebooks.resolve() else [str(notebook.resolve())]
+    return [Run(notebook, c, defaults | c, _folder(notebook, c, outside)) for c in changes]
+
+
+def _folder(notebook: Path, changed: dict[str, Any], origin: list[str]) -> str:
+    """Different runs get different folders, so that no run replaces another's results."""
+    digest = hashlib.sha256(json.dumps([changed, *origin], sort_keys=True, default=str).encode())
+    return f"{notebook.stem}-{digest.hexdigest()[:8]}" if changed or origin else notebook.stem

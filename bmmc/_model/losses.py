@@ -1,0 +1,94 @@
+"""Losses and a penalty with which to try Theorem 3."""
+
+from typing import Any
+
+import numpy as np
+
+from . import arguments as check
+from .arguments import Array
+from .entries import square_size
+from .errors import InputError
+from .terms import Entries, Loss, Penalty
+
+
+def _table(name: str, value: Any) -> Array:
+    table = check.finite(name, value).copy()
+    square_size(name, table.shape)
+    return table
+
+
+def _on(table: Array, entries: Entries) -> Array:
+    try:
+        return table[entries]
+    except IndexError:
+        raise InputError(
+            f"The loss's table is {table.shape}; it must be n×n, like the mask."
+        ) from None
+
+
+class WeightedSquares(Loss):
+    """g(R) = Σ wᵢⱼ Rᵢⱼ², for an n×n array of weights that are not negative."""
+
+    def __init__(self, weights: Any) -> None:
+        self._weights = _table("weights", weights)
+        if self._weights.min() < 0:
+            raise InputError(f"weights must not be negative; got {self._weights.min()}.")
+
+    def value(self, residual: Array, entries: Entries) -> Array:
+        return residual**2 @ _on(self._weights, entries)
+
+    def gradient(self, residual: Array, entries: Entries) -> Array:
+        return 2 * _on(self._weights, entries) * residual
+
+
+class PseudoHuber(Loss):
+    """g(R) = Σ 2w² (√(1 + Rᵢⱼ²/w²) − 1): like Rᵢⱼ² within the width w, and linear beyond."""
+
+    def __init__(self, width: float = 1.0) -> None:
+        self._width = check.real("width", width)
+
+    def value(self, residual: Array, entries: Entries) -> Array:
+        return (2 * residual**2 / (1 + self._root(residual))).sum(axis=-1)
+
+    def gradient(self, residual: Array, entries: Entries) -> Array:
+        return 2 * residual / self._root(residual)
+
+    def hessian_product(self, residual: Array, direction: Array, entries: Entries) -> Array:
+        return 2 * direction / self._root(residual) ** 3
+
+    def _root(self, residual: Array) -> Array:
+        return np.sqrt(1 + (residual / self._width) ** 2)
+
+
+class Coupled(Loss):
+    """g(R) = ½‖R‖²_F + ⟨A, R⟩⟨B, R⟩, for n×n arrays A and B. It is not a sum over entries.
+
+    If A and B are orthogonal, the Hessian's eigenvalues lie within 1 ± ‖A‖_F ‖B‖_F.
+    """
+
+    def __init__(self, a: Any, b: Any) -> None:
+        self._a, self._b = _table("a", a), _table("b", b)
+
+    def value(self, residual: Array, entries: Entries) -> Array:
+        return (residual * self.gradient(residual, entries)).sum(axis=-1) / 2
+
+    def gradient(self, residual: Array, entries: Entries) -> Array:
+        a, b = _on(self._a, entries), _on(self._b, entries)
+        return residual + (residual @ b)[..., None] * a + (residual @ a)[..., None] * b
+
+
+class RowNormPenalty(Penalty):
+    """Q(X) = weight · Σᵢ (‖Xᵢ‖ − alpha)₊⁴, the regulariser of Section 2.5, summed over rows."""
+
+    def __init__(self, alpha: float, *, weight: float = 1.0) -> None:
+        self._alpha, self._weight = check.real("alpha", alpha), check.real("weight", weight)
+
+    def value(self, x: Array) -> Array:
+        return self._weight * ((self._lengths(x) - self._alpha) ** 4).sum(axis=(-2, -1))
+
+    def gradient(self, x: Array) -> Array:
+        lengths = self._lengths(x)
+        return 4 * self._weight * (lengths - self._alpha) ** 3 / lengths * x
+
+    def _lengths(self, x: Array) -> Array:
+        return np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), self._alpha)

@@ -1,0 +1,165 @@
+"""Gradient flow, and the optimisers that the book compares with it."""
+
+from collections.abc import Callable
+from functools import wraps
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from scipy.integrate import RK45
+from scipy.optimize import minimize
+
+from .._model import arguments as check
+from .._model.arguments import Array, Seed
+from .._model.problem import Problem
+from .._model.terms import Entries, Loss
+from .descent import descend, starting_points
+from .newton import norms, refine
+
+
+def _batched(optimiser: Callable[..., Array]) -> Callable[..., Array]:
+    """Let a function on stacks take one factor too, and tell `success_rate` to send stacks."""
+
+    @wraps(optimiser)
+    def run(problem: Problem, x0: Any, **options: Any) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return optimiser(problem, starting_points(problem, x0), **options).reshape(np.shape(x0))
+
+    run.batched = True  # type: ignore[attr-defined]
+    return run
+
+
+@_batched
+def gradient_flow(problem: Problem, x0: Array, *, time: float = 100, tol: float = 1e-5) -> Array:
+    """Integrate Ẋ = −∇f(X) with SciPy's adaptive Runge–Kutta method (equation (5)).
+
+    A start stops at `time`, or soon after ‖∇f‖_F < `tol`.
+
+    Examples
+    --------
+    >>> x = bmmc.optimisers.gradient_flow(bmmc.Problem([[4.0]]), [[0.1]])
+    >>> x.round(4)
+    array([[2.]])
+    """
+    time, tol = check.real("time", time), check.real("tol", tol, zero=True)
+
+    def field(_: float, state: Array) -> Array:
+        return -problem.gradient(state.reshape(-1, *x0.shape[1:])).ravel()
+
+    now, active = 0.0, np.arange(len(x0))
+    while now < time and active.size:
+        solver = RK45(field, now, x0[active].ravel(), time, rtol=1e-7, atol=1e-10)
+        for _ in range(20):  # then drop the starts that have come to rest
+            if solver.status == "running":
+                solver.step()
+        if solver.status == "failed":
+            x0[active] = np.nan
+            break
+        now, x0[active] = solver.t, solver.y.reshape(-1, *x0.shape[1:])
+        active = active[norms(problem.gradient(x0[active])) >= tol]
+    return x0
+
+
+@_batched
+def gradient_descent(problem: Problem, x0: Array, **options: Any) -> Array:
+    """Run `bmmc.descend`, with its options. A start that diverged comes back as NaN."""
+    return descend(problem, x0, **options)._ends()
+
+
+@_batched
+def momentum(
+    problem: Problem, x0: Array, *, step: float = 0.01, decay: float = 0.8, steps: int = 200
+) -> Array:
+    """Run the heavy-ball method for a fixed number of steps."""
+    return _accelerate(problem, x0, step, decay, steps, look_ahead=False)
+
+
+@_batched
+def nesterov(
+    problem: Problem, x0: Array, *, step: float = 0.01, decay: float = 0.8, steps: int = 200
+) -> Array:
+    """Run Nesterov's method, which takes the gradient where the momentum is about to lead."""
+    return _accelerate(problem, x0, step, decay, steps, look_ahead=True)
+
+
+def _accelerate(
+    problem: Problem, x: Array, step: float, decay: float, steps: int, *, look_ahead: bool
+) -> Array:
+    step, decay = check.real("step", step), check.real("decay", decay, zero=True)
+    velocity = np.zeros_like(x)
+    for _ in range(check.integer("steps", steps)):
+        velocity *= decay
+        velocity -= step * problem.gradient(x + velocity if look_ahead else x)
+        x += velocity
+    return x
+
+
+class _Sampled(Loss):
+    """A loss whose gradient sees each entry with some probability, and is unbiased."""
+
+    def __init__(self, loss: Loss, fraction: float, draw: np.random.Generator) -> None:
+        self.loss, self.fraction, self.draw = loss, fraction, draw
+
+    def value(self, residual: Array, entries: Entries) -> Array:
+        return self.loss.value(residual, entries)
+
+    def gradient(self, residual: Array, entries: Entries) -> Array:
+        seen = np.less(self.draw.random(residual.shape[::-1]).T, self.fraction)
+        return self.loss.gradient(residual, entries) * seen / self.fraction
+
+
+@_batched
+def sgd(
+    problem: Problem, x0: Array, *, step: float = 0.01, fraction: float = 0.25, steps: int = 400,
+    rng: Seed = 0,
+) -> Array:  # fmt: skip
+    """Run stochastic gradient descent, each step on a random `fraction` of the entries.
+
+    With a constant step it never comes to rest, so five Newton steps polish the result.
+    """
+    draw = np.random.default_rng(check.seed_of(rng))
+    loss = _Sampled(problem._loss, min(check.real("fraction", fraction), 1), draw)
+    noisy = Problem(problem, rank=problem.rank, loss=loss, penalty=problem.penalty)
+    return _polish(problem, _accelerate(noisy, x0, step, 0, steps, look_ahead=False))
+
+
+@_batched
+def adam(problem: Problem, x0: Array, *, step: float = 0.02, steps: int = 250) -> Array:
+    """Run Adam, with decay rates 0.9 and 0.999, and polish the result as `sgd` does."""
+    step, mean, square = check.real("step", step), np.zeros_like(x0), np.zeros_like(x0)
+    for k in range(1, check.integer("steps", steps) + 1):
+        gradient = problem.gradient(x0)
+        mean += 0.1 * (gradient - mean)
+        square += 0.001 * (gradient**2 - square)
+        x0 -= step * mean / (1 - 0.9**k) / (np.sqrt(square / (1 - 0.999**k)) + 1e-8)
+    return _polish(problem, x0)
+
+
+def _polish(problem: Problem, x: Array) -> Array:
+    if (bounded := norms(x) < 1e30).any():
+        x[bounded] = refine(problem, x[bounded], max_iter=5)
+    return x
+
+
+@_batched
+def lbfgs(problem: Problem, x0: Array) -> Array:
+    """Run SciPy's L-BFGS-B from each start."""
+
+    def objective(flat: Array) -> tuple[float, Array]:
+        x = flat.reshape(1, *x0.shape[1:])
+        return problem._value(x)[0], problem._gradient(x).ravel()
+
+    return np.array([minimize(objective, x.ravel(), jac=True, method="L-BFGS-B").x for x in x0])
+
+
+BASELINES = MappingProxyType(
+    {
+        "gradient flow": gradient_flow,
+        "gradient descent": gradient_descent,
+        "momentum": momentum,
+        "Nesterov": nesterov,
+        "SGD": sgd,
+        "Adam": adam,
+        "L-BFGS": lbfgs,
+    }
+)

@@ -1,0 +1,88 @@
+"""A numerical test of a loss against Assumptions 1 and 2."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from .._model import arguments
+from .._model.arguments import Seed
+from .._model.problem import Problem, as_problem
+from .._model.terms import central_difference
+
+
+@dataclass(frozen=True)
+class LossReport:
+    """What `check` found; truthy if it found nothing against Assumption 1.
+
+    Attributes
+    ----------
+    failed : tuple of str
+        The parts of Assumption 1 that fail, each under the paper's numeral.
+    curvature : float
+        The smallest eigenvalue of ∇²g at zero.
+    delta : float
+        The farthest that an eigenvalue of ∇²g was from 1, at any sampled residual.
+        Assumption 2 asks for less than 1, though only along matrices of low rank.
+    sign_symmetric : bool
+        Whether g(DRD) = g(R) for the sampled diagonal sign matrices D.
+    """
+
+    failed: tuple[str, ...]
+    curvature: float
+    delta: float
+    sign_symmetric: bool
+
+    def __bool__(self) -> bool:
+        return not self.failed
+
+
+def check(problem: Problem, *, samples: int = 12, rng: Seed = 0) -> LossReport:
+    """Look for a failure of Assumption 1 in the problem's loss, and measure Assumption 2's δ.
+
+    The loss is sampled at zero, and at residuals of size 0.001 to 3 on the problem's mask.
+    That can refute an assumption, but not prove it. The penalty plays no part.
+
+    Examples
+    --------
+    >>> report = bmmc.losses.check(bmmc.example1(n=4).problem)
+    >>> report.failed, round(report.curvature, 6)
+    ((), 2.0)
+    """
+    loss, entries, size = as_problem(problem)._loss, problem.entries, len(problem.values)
+    arguments.integer("The number of observations", size)
+    arguments.within(arguments.HESSIAN_LIMIT, size, "observations", "Check it on a smaller mask.")
+    draw = np.random.default_rng(arguments.seed_of(rng))
+    scales = np.geomspace(1e-3, 3, arguments.integer("samples", samples, 2))[:, None]
+    points = np.vstack([np.zeros(size), scales * draw.standard_normal((samples, size))])
+    values, basis, smooth, spectra = loss.value(points, entries), np.eye(size), True, []
+    for point in points:
+        at = np.broadcast_to(point, basis.shape)
+        hessian = loss.hessian_product(at, basis, entries)
+        slopes = central_difference(lambda r: loss.value(r, entries)[:, None], at, basis, (-1,))[
+            :, 0
+        ]
+        one_sided = (loss.gradient(at + 1e-7 * basis, entries) - loss.gradient(at, entries)) / 1e-7
+        slack = 1e-4 * (1 + np.abs(hessian).max())
+        smooth &= np.allclose(slopes, loss.gradient(point, entries), rtol=1e-4, atol=slack / 10)
+        smooth &= np.allclose(one_sided, hessian, rtol=0, atol=slack)
+        spectra.append(np.linalg.eigvalsh((hessian + hessian.T) / 2))
+
+    failed, origin = [], values[0]
+    if not smooth:
+        failed.append("(i) the derivatives jump, or do not match the value")
+    with np.errstate(all="ignore"):
+        ends = [
+            minimize(loss.value, p, (entries,), "L-BFGS-B", loss.gradient, options={"maxiter": 50})
+            for p in points[1:]
+        ]
+    ties = (np.linalg.norm(end.x) > 0.1 and end.fun <= origin + 1e-12 for end in ends)
+    if (values[1:] <= origin).any() or any(ties) or min(end.fun for end in ends) < origin - 1e-10:
+        failed.append("(ii) zero is not the only minimiser")
+    if spectra[0][0] <= 1e-8 * np.abs(spectra).max():
+        failed.append("(iii) the Hessian at zero is not positive definite")
+    signs = draw.choice([-1, 1], (8, len(points), problem.n))
+    flipped = loss.value(points * signs[..., entries[0]] * signs[..., entries[1]], entries)
+    symmetric = np.allclose(flipped, values, rtol=1e-10, atol=0)
+    delta = np.abs(np.array(spectra) - 1).max()
+    return LossReport(tuple(failed), float(spectra[0][0]), float(delta), symmetric)

@@ -1,0 +1,18 @@
+# What `make figures` runs: every chapter, with its defaults. See book/batch.md for the format.
+- notebook: background
+- notebook: problem
+- notebook: measurement_sets
+- notebook: proposition1
+- notebook: examples
+- notebook: theorem1
+- notebook: corollary1
+- notebook: corollary2
+- notebook: lemma1
+- notebook: theorem2
+- notebook: theorem3
+- notebook: proposition2
+- notebook: lemma2
+- notebook: theorem4
+- notebook: figure2
+- notebook: sensitivity
+- notebook: your_optimiser

@@ -1,0 +1,182 @@
+# %% [markdown]
+# # Theorem 2 and Corollary 3: any rank
+#
+# > **Theorem 2.** Under the hypotheses of [Lemma 1](lemma1.ipynb), some problem in $\mathcal L$ has at least $2^{r(|S|-1)} - 1$ classes of spurious minima.
+#
+# > **Corollary 3.** Some problem in $\mathcal L$ has at least $2^{n-2r} - 1$ such classes. Another has spurious minima with $n^2 - 2r$ entries observed.
+#
+# Theorem 2 carries Lemma 1 from the slice back to the whole space. Near a factor with a nonsingular top block, every factor is a rotation of one on the slice. So a minimum on the slice is a
+# minimum, and $2^r$ of them make one class. Corollary 3 then picks the same two graphs as [Corollary 1](corollary1.ipynb). A higher rank does not help: each extra column brings more free signs.
+
+# %% tags=["parameters"]
+ranks = [2, 3]  # ranks to try
+m = 4  # number of blocks, at least 3
+gamma = 0.1  # size of the perturbation
+seed = 0
+
+# %%
+from itertools import product
+
+import bmmc
+import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+bmmc.plot.use_style()
+
+
+# %%
+def almost_full(n, rank, gamma, rng):
+    graph = nx.from_numpy_array(np.ones((n // rank, n // rank)))
+    graph.remove_edge(0, 1)
+    return bmmc.from_graph(
+        graph, rank=rank, gamma=gamma, independent_set=[0, 1], n=n, rng=rng
+    )
+
+
+builders = {"band": bmmc.example1, "star": bmmc.star, "almost full": almost_full}
+cases = {
+    (name, r, n): build(n=n, rank=r, gamma=gamma, rng=seed)
+    for name, build in builders.items()
+    for r in ranks
+    for n in sorted({m * r, m * r + r - 1})
+}
+
+# %% tags=["hide-input"]
+r = ranks[-1]
+_, axes = plt.subplots(1, 3, figsize=(7.4, 2.7))
+for ax, name in zip(axes, builders, strict=True):
+    bmmc.plot.mask(cases[name, r, m * r + r - 1], ax=ax).set_title(name)
+bmmc.plot.show(
+    "theorem2-masks",
+    f"Three masks in rank {r}. Rows left over after the last whole block are fully "
+    "observed.",
+)
+
+# %% [markdown]
+# ## Counting classes
+
+
+# %%
+def count(case):
+    size = len(case.independent_set)
+    return {
+        "unobserved": np.sum(~case.mask),
+        "|S|": size,
+        "promised": 2 ** (case.rank * (size - 1)) - 1,
+        "spurious classes": bmmc.local_minima(case).n_spurious,
+    }
+
+
+table = pd.DataFrame(
+    map(count, cases.values()),
+    pd.MultiIndex.from_tuples(cases, names=["mask", "r", "n"]),
+)
+table
+
+# %% [markdown]
+# The free signs sit in the unobserved diagonal of a $G_2$ block. Observe those entries one pair at a time, and each should halve the count.
+
+# %%
+case = cases["almost full", ranks[-1], m * ranks[-1]]
+mask = case.mask
+for a in range(case.rank):
+    mask[a, case.rank + a] = mask[case.rank + a, a] = True
+    tied = bmmc.Instance(case.factor, mask, independent_set=[0, 1])
+    print(f"{np.sum(~mask)} unobserved:", bmmc.local_minima(tied))
+
+# %%
+faults = sorted({fault for case in cases.values() for fault in case.violations()})
+reached = table["spurious classes"] >= table["promised"]
+bmmc.verdict(
+    "Theorem 2",
+    f"{reached.sum()} of {len(table)} instances in ranks {ranks} have the promised "
+    "classes, including those where r does not divide n.",
+    check=reached.all(),
+    outside=faults,
+)
+
+# %% [markdown]
+# ## The edges of Corollary 3
+#
+# The star has $|S| = m - 1$, which gives $2^{r(m-2)} - 1$ classes. That is the printed $2^{n-2r} - 1$ only if $r$ divides $n$. Otherwise the proof gives fewer, as the table shows.
+# We do not know whether some other instance reaches the printed number.
+#
+# The second claim needs a third block, to connect the two in $S$. With $n = 2r$, the block between the two vertices must be observed, and so must one self-loop.
+# The other diagonal block then misses $0$, $r$ or $r^2$ entries. That equals $2r$ only if $r = 2$, and that mask is the one that [Proposition 2](proposition2.ipynb) shows to have no spurious minimum.
+# We confirm this by trying every pair of graphs.
+
+
+# %%
+def masks_on_two_blocks(r):
+    kinds = [np.zeros((r, r)), 1 - np.eye(r), np.ones((r, r))]
+    return [np.block([[a, b], [b, c]]) for a, b, c in product(kinds, repeat=3)]
+
+
+rng, survivors = np.random.default_rng(seed), []
+for r in [1, 2, 3, 4]:
+    options = [
+        bmmc.Instance(rng.standard_normal((2 * r, r)), mask)
+        for mask in masks_on_two_blocks(r)
+    ]
+    members = [
+        one for one in options if one.membership() and np.sum(~one.mask) == 2 * r
+    ]
+    print(f"r = {r}: {len(members)} masks in the class miss 2r entries")
+    survivors += members
+only_hubs = all(one.mask.all(axis=1).sum() == one.rank for one in survivors)
+
+# %%
+stars = table.loc["star"].reset_index()
+as_printed = stars["spurious classes"] >= 2 ** (stars.n - 2 * stars.r) - 1
+nearly = table.loc["almost full"].reset_index()
+bmmc.verdict(
+    "Corollary 3",
+    "The proof gives 2^(r(⌊n/r⌋−2)) − 1 classes, which is the printed number only if "
+    "r divides n. The claim with n² − 2r entries needs n ≥ 3r, and fails at n = 2r.",
+    check=reached.all()
+    and (as_printed == (stars.n % stars.r == 0)).all()
+    and (nearly.unobserved == 2 * nearly.r).all()
+    and only_hubs,
+    shows="corrected",
+    outside=faults,
+)
+
+# %% [markdown]
+# ## "At least" can be more
+#
+# If $G_2$ has a long cycle, there are minima that no sign pattern leads to. In rank 2, turn the $i$-th of nine blocks by $\pi i/9$. Neighbours then nearly agree up to sign, all the way round,
+# and the twist cannot be undone a little at a time.
+
+# %%
+ring = bmmc.from_graph(
+    nx.star_graph(9),
+    rank=2,
+    gamma=0.01,
+    off_diagonal=nx.cycle_graph(range(1, 10)),
+    rng=seed,
+)
+angles = np.pi * np.arange(9) / 9
+twisted = np.vstack(
+    [
+        np.zeros((2, 2)),
+        *(
+            [[c, s], [-s, c]]
+            for c, s in zip(np.cos(angles), np.sin(angles), strict=True)
+        ),
+    ]
+)
+run = bmmc.descend(ring.problem, twisted, step=0.01)
+print(
+    f"Converged: {run.converged[0]}, with f = "
+    f"{ring.problem.value(run.points[0]):.2f} and curvature "
+    f"{ring.problem.min_curvature(run.points[0]):.2f}."
+)
+
+# %% [markdown]
+# At a sign pattern $f$ is of order $\gamma^2$, so this minimum is of another kind. It is a shallow one, which is why we used a smaller $\gamma$ here.
+#
+# ## Try this
+#
+# - Set `ranks = [4]`. Expect 255 spurious classes on the star, and 15 with only eight entries missing.

@@ -1,0 +1,18 @@
+# A second, different set of parameters for every notebook.
+- {notebook: background, parameters: {n: 12, fraction: 0.9, samples: 100, seed: 1}}
+- {notebook: problem, parameters: {n: 5, rank: 3, seed: 1}}
+- {notebook: measurement_sets, parameters: {n: 5, rank: 1, seed: 1}}
+- {notebook: proposition1, parameters: {n: 9, rank: 1, sizes: [8, 16], seed: 1}}
+- {notebook: examples, parameters: {n: 7, gamma: 5e-2, frames: 2, seed: 1}}
+- {notebook: theorem1, parameters: {n: 9, set_size: 3, gamma: 0.2, seed: 1}}
+- {notebook: corollary1, parameters: {n: 5, gamma: 0.05, seed: 1}}
+- {notebook: corollary2, parameters: {t: 4, resolution: 4, samples: 5, seed: 1}}
+- {notebook: lemma1, parameters: {rank: 3, m: 3, gamma: 0.05, seed: 1}}
+- {notebook: theorem2, parameters: {ranks: [1, 2], m: 3, gamma: 0.05, seed: 1}}
+- {notebook: theorem3, parameters: {n: 5, rank: 1, starts: 20, seed: 1}}
+- {notebook: proposition2, parameters: {rank: 1, m: 4, gamma: 0.3, starts: 30, seed: 1}}
+- {notebook: lemma2, parameters: {n: 4, starts: 300, witness_starts: 20000, seed: 1}}
+- {notebook: theorem4, parameters: {sizes: [3, 5], gamma: 0.01, starts: 40, seed: 1}}
+- {notebook: figure2, parameters: {n: 8, set_sizes: [3], m: 5, pairs: [[2, 2]], n_gammas: 20, starts: 40, seed: 1}}
+- {notebook: sensitivity, parameters: {n: 8, set_size: 3, instances: 2, starts: 20, seed: 1}}
+- {notebook: your_optimiser, parameters: {rank: 2, gamma: 0.1, starts: 8, seed: 1}}

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import bmmc
+from bmmc import optimisers
+
+SCALAR = bmmc.Problem([[1.0]])  # f = (x² − 1)²
+
+
+def slope(x):
+    return 4 * x * (x**2 - 1)
+
+
+def test_the_flow_matches_its_closed_form():
+    x0 = np.array([0.01, 0.5, -3.0])
+    exact = x0 / np.sqrt(x0**2 + (1 - x0**2) * np.exp(-8 * 0.7))
+    assert_allclose(
+        optimisers.gradient_flow(SCALAR, x0[:, None, None], time=0.7).ravel(), exact, 1e-5
+    )
+
+
+def test_two_steps_by_hand():
+    velocity = -0.01 * slope(0.5)
+    x = 0.5 + velocity
+    for method, at in [(optimisers.momentum, x), (optimisers.nesterov, x + 0.8 * velocity)]:
+        assert_allclose(method(SCALAR, [[0.5]], steps=2), x + 0.8 * velocity - 0.01 * slope(at))
+
+
+@pytest.mark.parametrize("method", optimisers.BASELINES.values(), ids=optimisers.BASELINES)
+def test_each_solves_a_benign_problem_and_respects_the_symmetry(method):
+    instance = bmmc.example2(n=5, gamma=0)
+    full = bmmc.Instance(instance.at(0.3).factor, np.ones((5, 5)))
+    assert bmmc.success_rate(full, starts=20, method=method).rate == 1
+    x0, signs = np.random.default_rng(0).standard_normal((5, 1)) / 10, np.c_[[1, -1, -1, 1, 1]]
+    assert_allclose(
+        method(instance.problem, signs * x0), signs * method(instance.problem, x0), atol=1e-8
+    )
+
+
+@pytest.mark.parametrize("method", [optimisers.momentum, optimisers.sgd, bmmc.descend])
+def test_options_reach_the_method(method):
+    assert bmmc.success_rate(bmmc.star(n=3), starts=5, method=method, step=9.0).n_diverged == 5
