@@ -28,6 +28,13 @@ parts:
       - file: notebooks/figure2.ipynb
       - file: notebooks/sensitivity.ipynb
       - file: notebooks/your_optimiser.ipynb
+  - caption: Computer proofs
+    chapters:
+      - file: notebooks/certificates.ipynb
+      - file: notebooks/families.ipynb
+      - file: notebooks/vanishing.ipynb
+      - file: notebooks/census.ipynb
+      - file: book/deciding
   - caption: Manual
     chapters:
       - file: book/batch

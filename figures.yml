@@ -16,3 +16,7 @@
 - notebook: figure2
 - notebook: sensitivity
 - notebook: your_optimiser
+- notebook: certificates
+- notebook: families
+- notebook: vanishing
+- notebook: census

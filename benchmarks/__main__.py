@@ -2,7 +2,7 @@
 
 import sys
 
-from . import studies  # noqa: F401  (importing registers the benchmarks)
+from . import proofs, studies  # noqa: F401  (importing registers the benchmarks)
 from .harness import BENCHMARKS, isolated
 
 names = sys.argv[1:] or list(BENCHMARKS)

@@ -10,8 +10,12 @@ from ._model.errors import BmmcError, HypothesisError, InconsistentError, InputE
 from ._model.patterns import measurement_set
 from ._model.problem import Problem
 from ._model.terms import Loss, Penalty
+from ._proofs.censuses import critical_points
+from ._proofs.families import certify_family
+from ._proofs.minima import certify_enumeration, certify_minimum
 from ._solvers.completion import complete
 from ._solvers.descent import descend
+from ._studies.branches import continuation
 from ._studies.minima import local_minima
 from ._studies.success import success_rate
 from ._studies.sweeps import sweep
@@ -27,7 +31,12 @@ __all__ = [
     "Loss",
     "Penalty",
     "Problem",
+    "certify_enumeration",
+    "certify_family",
+    "certify_minimum",
     "complete",
+    "continuation",
+    "critical_points",
     "descend",
     "example1",
     "example2",

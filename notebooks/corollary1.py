@@ -68,7 +68,9 @@ counts.T
 bmmc.local_minima(bmmc.Instance(full.factor, np.ones((n, n)), independent_set=[0, 1]))
 
 # %% [markdown]
-# ## The smallest size
+# ## Verdict
+#
+# `certify_family` [proves](families.ipynb) both counts, and for small stars a [census](census.ipynb) shows that there are no more.
 #
 # The paper allows any $n \ge 2r$. At $n = 2$ the second claim asks for a problem in $\mathcal L$ with two observed entries. We can try every mask.
 
@@ -80,14 +82,18 @@ at_two = [
 print(*at_two, sep="\n")
 
 # %%
+proofs = [bmmc.certify_family(star), bmmc.certify_family(full)]
 reached = (counts["star"] >= counts["promised for the star"]).all()
 bmmc.verdict(
     "Corollary 1",
-    f"At n = {n} the star has {counts['star'].iloc[-1]} spurious minima, and the "
-    f"mask with n² − 2 entries has {counts['all but two entries'].iloc[-1]}. "
+    f"At n = {n} the star has at least {counts['star'].iloc[-1]} spurious minima, "
+    "and the "
+    "mask with n² − 2 entries has at least "
+    f"{counts['all but two entries'].iloc[-1]}. "
     "The second claim needs n ≥ 3: at n = 2 the class has no such mask.",
     check=reached and counts["all but two entries"].all() and not any(at_two),
     shows="corrected",
+    evidence="proved" if all(proofs) else "checked",
     outside=star.violations(),
 )
 

@@ -6,7 +6,7 @@
 # > **Corollary 2.** In the setting of Theorem 1 there is a positive function $h$ such that every generic $z$ with
 # > $\|z_T\| \le h(\min_{i \in S}|z_i|)\,\|z_S\|$ has at least $2^{|S|} - 2$ spurious minima.
 #
-# Here *generic* means, as in the paper's proof, that no entry is zero. That proof scales $z_S$ to unit length, and covers the unit sphere by neighbourhoods in which
+# The paper's proof uses genericity only to make every entry nonzero. It scales $z_S$ to unit length, and covers the unit sphere by neighbourhoods in which
 # the implicit function theorem applies. The last line undoes the scaling outside $h$, but not inside it. We will see that this matters.
 
 # %% tags=["parameters"]
@@ -92,21 +92,24 @@ bmmc.plot.show(
 #    At an $i$ where $|\log\rho_i|$ is largest, all terms have one sign, so all vanish. Then each neighbour has $\rho_j = 1/\rho_i$, and the same applies there.
 #    At a self-loop this gives $\rho = 1$. Hence $x = z$. ∎
 #
-# The computer agrees:
+# A [census](census.ipynb) of all critical points proves the same for one $t$, independently of this argument:
 
 # %%
 example = leaves(t, 1)
-found = bmmc.local_minima(example)
-print(found)
+census = bmmc.critical_points(example)
+print(census)
 
 # %% [markdown]
+# Every one of these points is nondegenerate, so the count is the same for all nearby $z$. As the map shows, the failure fills an open
+# region, and is no accident of choosing $u = 1$.
+#
 # ## The corrected form
 #
 # The number of minima does not change when $z$ is scaled, so $h$ should take an argument that does not change either. That is what the paper's proof supports:
 #
 # > **Corollary 2, corrected.** The conclusion holds if $\|z_T\| \le h\big(\min_{i \in S}|z_i| / \|z_S\|\big)\,\|z_S\|$.
 #
-# One can take $h(s) = s/3$, which makes the condition $\|z_T\| \le \min_S|z_i|/3$. We test it at its boundary, on random graphs, with entries on $S$ that differ by up to a hundredfold.
+# One can take $h(s) = s/3$, which makes the condition $\|z_T\| \le \min_S|z_i|/3$. That is [proved later](families.ipynb). Here we certify it at its boundary, on random graphs, with entries on $S$ that differ by up to a hundredfold.
 
 # %%
 rng = np.random.default_rng(seed)
@@ -122,18 +125,18 @@ def boundary_case():
     return bmmc.Instance(z, base.mask, independent_set=S)
 
 
-passed = sum(
-    bmmc.local_minima(boundary_case()).n_spurious == 7 for _ in range(samples)
-)
-print(f"{passed} of {samples} have all their spurious minima.")
+passed = sum(bmmc.certify_family(boundary_case()).proved for _ in range(samples))
+print(f"{passed} of {samples} provably have all their spurious minima.")
 
 # %%
 bmmc.verdict(
     "Corollary 2",
     "On the three-vertex star, z = (1, t, 1) meets the condition for large t, yet "
-    f"has no spurious minimum (computed at t = {t:g}, argued for all t ≥ 3). "
-    "The statement holds once h takes min|zᵢ|/‖z‖ over S, as its proof suggests.",
-    check=found.n_spurious == 0 and passed == samples,
+    f"has no spurious minimum (by a census at t = {t:g}, by hand for all t ≥ 3). "
+    "The statement holds once h takes min|z_S|/‖z_S‖, as its proof suggests; ‖z_T‖ ≤ "
+    "min|z_S|/3 is enough.",
+    evidence="proved",
+    check=census.exhaustive and census.count_by_index[0] == 2 and passed == samples,
     shows="false",
     outside=[] if t >= 3 else ["the counter-example needs t ≥ 3"],
 )

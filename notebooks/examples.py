@@ -113,6 +113,8 @@ if n >= 3:
 
 # %% [markdown]
 # ## Verdict
+#
+# `certify_family` tries to [prove](families.ipynb) that all these minima exist. If it cannot, the evidence stays "checked".
 
 
 # %%
@@ -120,9 +122,11 @@ def judge(name, also=True):
     count, promised = 2 * found[name].n_spurious, 2 ** ((n + 1) // 2) - 2
     return bmmc.verdict(
         name,
-        f"At n = {n} and γ = {gamma} there are {count} spurious minima; for small γ "
+        f"At n = {n} and γ = {gamma} there are at least {count} spurious minima; for "
+        "small γ "
         f"the paper promises {promised}.",
         check=also and count >= promised,
+        evidence="proved" if bmmc.certify_family(examples[name]) else "checked",
         outside=examples[name].violations(),
     )
 

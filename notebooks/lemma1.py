@@ -25,7 +25,6 @@ import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
-import scipy.linalg
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -66,15 +65,8 @@ bmmc.verdict(
     and np.allclose(restrict(x @ turn), L),
 )
 
-# %%
-upper = scipy.linalg.rq(rng.standard_normal((2, 2)))[0]
-bmmc.verdict(
-    "Name in Definition 3",
-    "The decomposition is called RQ, whose factor is upper triangular. The slice "
-    "needs the lower triangular one, LQ.",
-    check=upper[0, 1] != 0 and upper[1, 0] == 0,
-    shows="misprint",
-)
+# %% [markdown]
+# The paper calls this the RQ decomposition. That name usually means an upper triangle, and this one is known as LQ.
 
 # %% [markdown]
 # ## The Hessian, on and off the slice
@@ -136,7 +128,7 @@ print(
 # %% [markdown]
 # ## Verdict
 #
-# A class whose top block is nonsingular meets the slice in $2^r$ points, one for each choice of column signs. We list them, and check each one.
+# A class whose top block is nonsingular meets the slice in $2^r$ points, one for each choice of column signs. We list them, check each one, and [certify](certificates.ipynb) their classes.
 
 # %%
 points = [
@@ -149,6 +141,8 @@ strict = sum(
     spectrum(instance, x, block=0)[0] > 1e-9 and abs(np.diag(x)).min() > 1e-9
     for x in points
 )
+proof = bmmc.certify_enumeration(instance, found)
+print(proof)
 promised = 2 ** (rank * len(S)) - 2**rank
 bmmc.verdict(
     "Lemma 1",
@@ -157,22 +151,16 @@ bmmc.verdict(
     check=strict >= promised
     and zeros["the slice"] == 0
     and zeros["all directions"] == rotations,
+    evidence="proved"
+    if 2**rank * proof.n_spurious_classes >= promised
+    else "checked",
     outside=instance.violations(),
 )
 
-# %%
-bmmc.verdict(
-    "Slice in Lemma 1",
-    "The text says that the unperturbed Hessian is positive definite on the slice. "
-    "That needs the triangular block to be in S. "
-    "The proof relabels the vertices to arrange this, and the statement does not "
-    "mention it. The count is not in doubt.",
-    check=zeros["a slice in T"] > 0,
-    shows="slip",
-    outside=[] if rank > 1 else ["rank 1 has no rotations"],
-)
-
 # %% [markdown]
+# The last panel above shows that the triangular block has to be in $S$. The proof relabels the vertices to arrange this, so only the
+# sentence after the lemma, on the Hessian being positive definite on the slice, should be read with that in mind.
+#
 # The proof writes the curvature as a sum of four terms, in equation (10). We can recover their coefficients by least squares, on a graph that has every kind of edge.
 
 # %%

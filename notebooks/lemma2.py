@@ -14,7 +14,7 @@
 # %% tags=["parameters"]
 n = 5  # size of the matrix, at least 3
 starts = 4000  # for each test of equal probability
-witness_starts = 40000  # for the loss that breaks the symmetry
+witness_starts = 8000  # for the loss that breaks the symmetry
 seed = 0
 
 # %%
@@ -117,6 +117,7 @@ three = bmmc.example2(n=3, gamma=0).problem
 a, b = np.zeros((2, 3, 3))
 a[0, 1] = a[1, 0] = b[1, 2] = b[2, 1] = 1
 coupled = bmmc.Problem(three, loss=Coupled(a, b / 12))
+mild = bmmc.Problem(three, loss=Coupled(a, b / 30))  # δ = 1/15 = 1/(5n), for later
 report = bmmc.losses.check(coupled)
 print(f"δ = {report.delta:.4f}; symmetric under sign flips: {report.sign_symmetric}")
 
@@ -193,19 +194,32 @@ bmmc.verdict(
 # %% [markdown]
 # Lemma 2 is stated for every loss under Assumption 2, but Lemmas 4 and 5 treat only squares. With the coupled loss, the basins of the proof's instance are not equal.
 # This is a gap in the proof. It does not refute the statement, which only says that *some* instance exists.
+#
+# Exactly half of all starts have $x_0x_2 > 0$. So we need only count those that change sides on the way, which gives a far tighter estimate
+# than counting arrivals. We also try a milder coupling, since the proof turns out to need $\delta \le 1/(5n)$.
 
 # %%
-index, arrived = basin(coupled, rng.standard_normal((witness_starts, 3, 1)))
-shares = np.bincount(index[arrived], minlength=4) / arrived.sum()
-same_sign = binomtest(int(np.isin(index, [0, 3]).sum()), witness_starts)
-low, high = same_sign.proportion_ci()
+x0 = rng.standard_normal((witness_starts, 3, 1))
+shares, unequal = [], []
+for case in [coupled, mild]:
+    change = np.isin(basin(case, x0)[0], [0, 3]) - 1.0 * (
+        x0[:, 0, 0] * x0[:, 2, 0] > 0
+    )
+    shares.append(
+        f"{0.5 + change.mean():.3f} ± {1.96 * change.std() / witness_starts**0.5:.3f}"
+    )
+    unequal.append(
+        binomtest(np.sum(change > 0), max(np.sum(change != 0), 1)).pvalue < 0.001
+    )
+
 bmmc.verdict(
     "Proof of Lemma 2",
-    "With a loss that meets Assumption 2 at δ = 1/6, the four basins have shares "
-    f"{', '.join(f'{s:.3f}' for s in shares)}. "
-    f"The pair ±(1, 0, 1) gets {low:.3f} to {high:.3f} (95%), not ½. The proof needs "
-    "g(DRD) = g(R), and Assumption 1.",
-    check=same_sign.pvalue < 0.001 and np.isclose(report.delta, 1 / 6),
+    "The symmetry step is proved for squares only; it extends to losses with g(DRD) "
+    "= g(R). "
+    "With a coupled loss that meets Assumption 2, the pair ±(1, 0, 1) gets "
+    f"{shares[0]} of the starts at δ = 1/6, and {shares[1]} at δ = 1/15 (95%), not "
+    "½.",
+    check=all(unequal) and np.isclose(report.delta, 1 / 6),
     shows="slip",
     evidence="estimated",
 )
@@ -215,7 +229,7 @@ bmmc.verdict(
 #
 # > **Lemma 3.** At every critical point, $\|x_T\|\,\|x\| \le 2\sqrt2\,\delta\,\|R\|_F$.
 #
-# For squares this says that $x_T = 0$. To give it a real test we use a random coupled loss, and look for critical points of every kind with a root finder.
+# For squares this says that $x_T = 0$. To get a case where it says more, we use a random coupled loss, and look for critical points of every kind with a root finder.
 
 # %%
 a, b = (v / np.linalg.norm(v) for v in rng.standard_normal((2, n, n)) * problem.mask)
@@ -274,8 +288,8 @@ def bound(n, delta):
 sizes = np.arange(3, 1000)
 bmmc.verdict(
     "Identity before (15)",
-    "It lacks a factor 2. With that factor, δ ≤ 1/(2n) no longer gives the bound ½, "
-    "but δ ≤ 1/(5n) does, and that is still O(1/n).",
+    "It lacks a factor 2. The bound ½ then follows from δ ≤ 1/(5n), which is still "
+    "O(1/n); the printed δ ≤ 1/(2n) is too weak.",
     check=np.isclose(difference, formula)
     and bound(sizes, 1 / (5 * sizes)).max() <= 0.5 < bound(3, 1 / 6),
     shows="slip",

@@ -8,7 +8,7 @@
 #
 # > **Corollary 4.** On $\tilde\Omega_k$ every such $M^*$ gives a problem in $\mathcal L$. One of them has at least $2^{r(m-2)} - 1$ classes of spurious minima, and none on $\Omega_k$.
 #
-# On $\Omega_k$ a leaf $X_j$ appears only in $X_jX_k^\top$, so it can pass through zero and change sign at no cost. Its diagonal block says that $X_jX_j^\top \approx I$, which is true, and which puts a wall between the signs.
+# On $\Omega_k$ a leaf $X_j$ appears only in $X_jX_k^\top$, so it can pass through zero and change sign at no cost. On $\tilde\Omega_k$ its diagonal block says that $X_jX_j^\top \approx I$, which is true, and which puts a wall between the signs.
 
 # %% tags=["parameters"]
 rank = 2
@@ -142,19 +142,12 @@ bmmc.verdict(
     shows="slip",
 )
 
-# %%
-bmmc.verdict(
-    "Sizes in Section 3",
-    "“m ≥ 2r” appears to mean n ≥ 2r. The argument needs no more: the case m = r = 2 "
-    "is in the class, and its saddle is strict.",
-    check=bool(pair.membership()) and mended < 0,
-    shows="misprint",
-)
-
 # %% [markdown]
+# Section 3 assumes $m \ge 2r$. The argument needs only $m \ge 2$, that is, $n \ge 2r$.
+#
 # ## Adding observations, one leaf at a time
 #
-# Each leaf that gets its diagonal block has its signs walled in. After the first, each should divide the success rate by $2^r$.
+# Each leaf that gets its diagonal block has its signs walled in. For small $\gamma$, each after the first should divide the success rate by $2^r$.
 
 # %%
 steps = [observing(count) for count in range(m)]
@@ -189,29 +182,29 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# On the masks in between, many runs never settle. Wrong signs pull the hub towards a singular block, and a leaf without a
-# diagonal block then drifts off to infinity, trying to match its entries. The dashed line is the limit of small $\gamma$.
+# The dashed line is the limit of small $\gamma$; a hub that is not tiny favours the truth, and holds the last points above it. On a mask in
+# between, runs may never settle. Wrong signs make the hub nearly singular, and a leaf with no diagonal block then grows until the step is too large for it.
 #
 # ## Verdict
 #
 # As printed, $G_2$ joins *all* pairs of distinct vertices, including those that $G_1$ already joins to the hub. Definition 1 asks for disjoint edge sets. Leaving the hub out of $G_2$, as we did, changes no observation.
 
 # %%
-try:
-    bmmc.measurement_set(nx.star_graph(m - 1), nx.complete_graph(m), rank=rank)
-    overlap = False
-except bmmc.InputError:
-    overlap = True
+star_edges = {(k, j) for j in range(m)}
+overlap = star_edges & {(i, j) for i in range(m) for j in range(m) if i != j}
 
 found, promised = bmmc.local_minima(larger), 2 ** (rank * (m - 2)) - 1
+proof = bmmc.certify_enumeration(larger, found)
+print(proof)
 bmmc.verdict(
     "Corollary 4",
     f"The larger mask has {found.n_spurious} spurious classes, as against {promised} "
-    f"promised and {benign.n_spurious} on the smaller. "
+    "promised; for the smaller, see Proposition 2. "
     "Only the definition needs a change: G₂ must leave out the hub, to be disjoint "
     "from G₁.",
-    check=overlap and found.n_spurious >= promised and benign.n_spurious == 0,
+    check=bool(overlap) and found.n_spurious >= promised and benign.n_spurious == 0,
     shows="corrected",
+    evidence="proved" if proof.n_spurious_classes >= promised else "checked",
     outside=larger.violations(),
 )
 

@@ -2,7 +2,7 @@
 # # What Figure 2 depends on
 #
 # The paper leaves several settings of its experiment open, and [our Figure 2](figure2.ipynb) chose one value for each. Here we vary them, to learn which of the paper's observations belong to the problem
-# and which to the settings. Section 6 makes three:
+# and which to the settings. We test Theorem 4's prediction, and two observations of Section 6:
 #
 # 1. For small $\gamma$, success is of the order of $2^{-r(|S|-1)}$.
 # 2. It is *less than* that number.
@@ -209,7 +209,7 @@ findings = {
 pd.DataFrame({"reproduces": findings}).map(lambda yes: "yes" if yes else "no")
 
 # %% [markdown]
-# The first observation is the one that the theory predicts, and the paper's conclusions rest on it. The other two depend on settings that the paper does not report.
+# The paper's conclusions rest on the first. The other two depend on settings that the paper does not report.
 #
 # ## Try this
 #

@@ -119,14 +119,21 @@ print(
 
 # %% [markdown]
 # ## Verdict
+#
+# Floating point only suggests these minima. `certify_family` proves that they exist, and [its chapter](families.ipynb) shows that
+# every $\gamma \le 1/\sqrt{10}$ is small enough, on any graph.
 
 # %%
+proof = bmmc.certify_family(instance)
+print(proof)
 bmmc.verdict(
     "Theorem 1",
-    f"With |S| = {set_size} and γ = {gamma} there are {2 * found.n_spurious} "
+    f"With |S| = {set_size} and γ = {gamma} there are at least "
+    f"{2 * found.n_spurious} "
     "spurious minima; "
     f"for small γ it promises {2**set_size - 2}.",
     check=all_global and lowest > 0 and 2 * found.n_spurious >= 2**set_size - 2,
+    evidence="proved" if proof else "checked",
     outside=instance.violations(),
 )
 

@@ -56,6 +56,8 @@ bmmc.plot.show(
 
 # %% [markdown]
 # ## Counting classes
+#
+# The last column says whether `certify_family` [proves](families.ipynb) the promised number.
 
 
 # %%
@@ -66,6 +68,7 @@ def count(case):
         "|S|": size,
         "promised": 2 ** (case.rank * (size - 1)) - 1,
         "spurious classes": bmmc.local_minima(case).n_spurious,
+        "proved": bmmc.certify_family(case).proved,
     }
 
 
@@ -88,12 +91,14 @@ for a in range(case.rank):
 
 # %%
 faults = sorted({fault for case in cases.values() for fault in case.violations()})
+evidence = "proved" if table.proved.all() else "checked"
 reached = table["spurious classes"] >= table["promised"]
 bmmc.verdict(
     "Theorem 2",
     f"{reached.sum()} of {len(table)} instances in ranks {ranks} have the promised "
     "classes, including those where r does not divide n.",
     check=reached.all(),
+    evidence=evidence,
     outside=faults,
 )
 
@@ -103,7 +108,7 @@ bmmc.verdict(
 # The star has $|S| = m - 1$, which gives $2^{r(m-2)} - 1$ classes. That is the printed $2^{n-2r} - 1$ only if $r$ divides $n$. Otherwise the proof gives fewer, as the table shows.
 # We do not know whether some other instance reaches the printed number.
 #
-# The second claim needs a third block, to connect the two in $S$. With $n = 2r$, the block between the two vertices must be observed, and so must one self-loop.
+# The proof of the second claim needs a third block, to connect the two in $S$. With $n = 2r$, the block between the two vertices must be observed, and so must one self-loop.
 # The other diagonal block then misses $0$, $r$ or $r^2$ entries. That equals $2r$ only if $r = 2$, and that mask is the one that [Proposition 2](proposition2.ipynb) shows to have no spurious minimum.
 # We confirm this by trying every pair of graphs.
 
@@ -134,12 +139,14 @@ nearly = table.loc["almost full"].reset_index()
 bmmc.verdict(
     "Corollary 3",
     "The proof gives 2^(r(⌊n/r⌋−2)) − 1 classes, which is the printed number only if "
-    "r divides n. The claim with n² − 2r entries needs n ≥ 3r, and fails at n = 2r.",
+    "r divides n. The proof of the claim with n² − 2r entries needs n ≥ 3r; at n = "
+    "2r that claim fails.",
     check=reached.all()
     and (as_printed == (stars.n % stars.r == 0)).all()
     and (nearly.unobserved == 2 * nearly.r).all()
     and only_hubs,
     shows="corrected",
+    evidence=evidence,
     outside=faults,
 )
 

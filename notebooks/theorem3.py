@@ -89,7 +89,9 @@ cases = {
 }
 reports = {name: bmmc.losses.check(case.problem) for name, case in cases.items()}
 quartic = under(loss=Quartic())
-print("The quartic loss fails:", *bmmc.losses.check(quartic.problem).failed)
+for name, report in reports.items():
+    print(f"{name}:", *report.failed or ["passes"])
+print("quartic:", *bmmc.losses.check(quartic.problem).failed)
 
 # %%
 bmmc.verdict(

@@ -82,7 +82,7 @@ for name, row in results.items():
 # %% [markdown]
 # ## When the perturbation is not small
 #
-# The theorem chooses $\gamma$ after $n$. At a fixed $\gamma$ the true basin gains on the others as $n$ grows.
+# The theorem chooses $\gamma$ after $n$. At a fixed $n$, the prediction fails as $\gamma$ grows.
 
 # %%
 for size in [0.005, 0.1, 0.3]:
@@ -114,7 +114,8 @@ def summary(name):
 faults = instances[sizes[0]].violations()
 bmmc.verdict(
     "Theorem 4",
-    f"The flow's success follows 2^(1−⌈n/2⌉): {summary('gradient flow')}. Of the "
+    "With squares, the flow's success follows 2^(1−⌈n/2⌉): "
+    f"{summary('gradient flow')}. Of the "
     f"{len(results)} methods, {sum(map(agrees, results))} agree with that rate.",
     check=agrees("gradient flow"),
     evidence="estimated",

@@ -1,12 +1,14 @@
 """Running a list of notebooks through papermill, into a folder with a manifest."""
 
 import json
+import logging
 import os
 import platform
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.metadata import distributions
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +30,7 @@ def run_all(runs: list[Run], output: Path, *, style: Path | None, jobs: int) -> 
     """Return whether every run succeeded. Earlier runs in `output` stay in its manifest."""
     integer("--jobs", jobs)
     if style:
-        try:
-            mpl.rc_params_from_file(style, fail_on_error=True)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot use the style file {style}: {error}") from None
+        _check_style(style)
     path = output / "manifest.json"
     earlier = read_json(path, FORMAT_VERSION)["runs"] if path.exists() else []
     records = {record["folder"]: record for record in earlier}
@@ -59,6 +58,20 @@ def run_all(runs: list[Run], output: Path, *, style: Path | None, jobs: int) -> 
         pool.shutdown(cancel_futures=True)
     print(f"{len(runs) - failures} of {len(runs)} runs succeeded. See {path}.")
     return not failures
+
+
+def _check_style(style: Path) -> None:
+    """matplotlib only logs a line that it cannot use, so listen to its log."""
+    listener, log = BufferingHandler(1000), logging.getLogger("matplotlib")
+    log.addHandler(listener)
+    try:
+        mpl.rc_params_from_file(style, fail_on_error=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot use the style file {style}: {error}") from None
+    finally:
+        log.removeHandler(listener)
+    if listener.buffer:
+        raise InputError(listener.buffer[0].getMessage().strip().splitlines()[0] + ". Correct it.")
 
 
 def _run(run: Run, output: Path, style: Path | None, earlier: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import papermill
+from nbformat import ValidationError
 
 from .._model.errors import InputError
 
@@ -27,8 +28,12 @@ class Parameter:
 
 
 def declared(notebook: Path) -> dict[str, Parameter]:
+    try:
+        listed = papermill.inspect_notebook(str(notebook))
+    except (ValueError, AttributeError, ValidationError) as error:
+        raise InputError(f"{notebook} is not a notebook that papermill can read: {error}") from None
     found = {}
-    for name, parameter in papermill.inspect_notebook(str(notebook)).items():
+    for name, parameter in listed.items():
         try:
             found[name] = Parameter(ast.literal_eval(parameter["default"]), parameter["help"])
         except (ValueError, SyntaxError):

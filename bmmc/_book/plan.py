@@ -65,6 +65,8 @@ def _expand(entry: Any, home: Path, notebooks: Path) -> list[Run]:
     name = str(entry.get("notebook", ""))
     notebook = home / name
     if notebook.suffix != ".ipynb" or not notebook.is_file():
+        if Path(name).name != name:
+            raise InputError(f"There is no notebook at {notebook}. Paths start at the list.")
         name = name.removesuffix(".ipynb")
         require_known("notebook", name, (path.stem for path in notebooks.glob("*.ipynb")))
         notebook = notebooks / f"{name}.ipynb"

@@ -17,28 +17,20 @@ def _table(name: str, value: Any) -> Array:
     return table
 
 
-def _on(table: Array, entries: Entries) -> Array:
-    try:
-        return table[entries]
-    except IndexError:
-        raise InputError(
-            f"The loss's table is {table.shape}; it must be n×n, like the mask."
-        ) from None
-
-
 class WeightedSquares(Loss):
     """g(R) = Σ wᵢⱼ Rᵢⱼ², for an n×n array of weights that are not negative."""
 
     def __init__(self, weights: Any) -> None:
         self._weights = _table("weights", weights)
+        self._size = len(self._weights)
         if self._weights.min() < 0:
             raise InputError(f"weights must not be negative; got {self._weights.min()}.")
 
     def value(self, residual: Array, entries: Entries) -> Array:
-        return residual**2 @ _on(self._weights, entries)
+        return residual**2 @ self._weights[entries]
 
     def gradient(self, residual: Array, entries: Entries) -> Array:
-        return 2 * _on(self._weights, entries) * residual
+        return 2 * self._weights[entries] * residual
 
 
 class PseudoHuber(Loss):
@@ -68,12 +60,15 @@ class Coupled(Loss):
 
     def __init__(self, a: Any, b: Any) -> None:
         self._a, self._b = _table("a", a), _table("b", b)
+        self._size = len(self._a)
+        if len(self._b) != self._size:
+            raise InputError(f"a and b must have one shape; got {self._a.shape}, {self._b.shape}.")
 
     def value(self, residual: Array, entries: Entries) -> Array:
         return (residual * self.gradient(residual, entries)).sum(axis=-1) / 2
 
     def gradient(self, residual: Array, entries: Entries) -> Array:
-        a, b = _on(self._a, entries), _on(self._b, entries)
+        a, b = self._a[entries], self._b[entries]
         return residual + (residual @ b)[..., None] * a + (residual @ a)[..., None] * b
 
 

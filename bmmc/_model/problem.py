@@ -227,6 +227,8 @@ class Problem:
     def _check_terms(self) -> None:
         """Catch the usual slip in a user's term: a sum over the batch as well."""
         loss = check.of_type(self._loss, Loss, "Subclass bmmc.Loss, and pass an instance.")  # type: ignore[type-abstract]
+        if loss._size not in (None, self.n):
+            raise InputError(f"The loss's tables must be n×n, with n = {self.n}; got {loss._size}.")
         residual, x = np.zeros((2, len(self.values))), np.ones((2, self.n, self.rank))
         shapes = {
             "loss.value": (loss.value(residual, self.entries), (2,)),

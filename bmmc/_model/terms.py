@@ -27,6 +27,8 @@ class Loss(ABC):
     0.0
     """
 
+    _size: int | None = None  # the only n for which this loss is defined, if there is one
+
     @abstractmethod
     def value(self, residual: Array, entries: Entries) -> Array:
         """Return g, summed over the last axis only."""

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 from .._model import arguments as check
 from .._model.arguments import Array, Seed
+from .._model.errors import InputError
 from .._model.problem import Problem
 from .._model.terms import Entries, Loss
 from .descent import descend, starting_points
@@ -53,8 +54,9 @@ def gradient_flow(problem: Problem, x0: Array, *, time: float = 100, tol: float 
             if solver.status == "running":
                 solver.step()
         if solver.status == "failed":
-            x0[active] = np.nan
-            break
+            worst = np.nan_to_num(norms(problem.gradient(x0[active])), nan=np.inf).argmax()
+            x0[active[worst]], active = np.nan, np.delete(active, worst)  # the others go on
+            continue
         now, x0[active] = solver.t, solver.y.reshape(-1, *x0.shape[1:])
         active = active[norms(problem.gradient(x0[active])) >= tol]
     return x0
@@ -117,8 +119,10 @@ def sgd(
 
     With a constant step it never comes to rest, so five Newton steps polish the result.
     """
+    if check.real("fraction", fraction) > 1:
+        raise InputError(f"fraction is a share of the entries, at most 1; got {fraction}.")
     draw = np.random.default_rng(check.seed_of(rng))
-    loss = _Sampled(problem._loss, min(check.real("fraction", fraction), 1), draw)
+    loss = _Sampled(problem._loss, fraction, draw)
     noisy = Problem(problem, rank=problem.rank, loss=loss, penalty=problem.penalty)
     return _polish(problem, _accelerate(noisy, x0, step, 0, steps, look_ahead=False))
 

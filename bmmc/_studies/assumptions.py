@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from .._model import arguments
-from .._model.arguments import Seed
+from .._model.arguments import Array, Seed
 from .._model.problem import Problem, as_problem
-from .._model.terms import central_difference
+from .._model.terms import Entries, Loss, central_difference
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ def check(problem: Problem, *, samples: int = 12, rng: Seed = 0) -> LossReport:
     """Look for a failure of Assumption 1 in the problem's loss, and measure Assumption 2's δ.
 
     The loss is sampled at zero, and at residuals of size 0.001 to 3 on the problem's mask.
-    That can refute an assumption, but not prove it. The penalty plays no part.
+    That can refute an assumption, but not prove it. A bend narrower than about 0.001 is
+    taken for a kink. The penalty plays no part.
 
     Examples
     --------
@@ -69,11 +70,12 @@ def check(problem: Problem, *, samples: int = 12, rng: Seed = 0) -> LossReport:
         spectra.append(np.linalg.eigvalsh((hessian + hessian.T) / 2))
 
     failed, origin = [], values[0]
-    if not smooth:
+    if not smooth or _jumps(loss, entries, points[-1]):
         failed.append("(i) the derivatives jump, or do not match the value")
+    stop = {"maxiter": 100, "ftol": 0, "gtol": 1e-9}
     with np.errstate(all="ignore"):
         ends = [
-            minimize(loss.value, p, (entries,), "L-BFGS-B", loss.gradient, options={"maxiter": 50})
+            minimize(loss.value, p, (entries,), "L-BFGS-B", loss.gradient, options=stop)
             for p in points[1:]
         ]
     ties = (np.linalg.norm(end.x) > 0.1 and end.fun <= origin + 1e-12 for end in ends)
@@ -86,3 +88,15 @@ def check(problem: Problem, *, samples: int = 12, rng: Seed = 0) -> LossReport:
     symmetric = np.allclose(flipped, values, rtol=1e-10, atol=0)
     delta = np.abs(np.array(spectra) - 1).max()
     return LossReport(tuple(failed), float(spectra[0][0]), float(delta), symmetric)
+
+
+def _jumps(loss: Loss, entries: Entries, ray: Array) -> bool:
+    """Zoom in on the steepest change of curvature along a ray, and see whether it fades."""
+    low, high = 1e-3, 1.0
+    for _ in range(3):
+        t = np.linspace(low, high, 30)
+        at, along = np.broadcast_arrays(t[:, None] * ray, ray)
+        curvatures = loss.hessian_product(at, along, entries) / np.abs(ray).clip(1e-3)
+        changes = np.abs(np.diff(curvatures, axis=0)).max(axis=1)
+        low, high = t[changes.argmax()], t[changes.argmax() + 1]
+    return bool(changes.max() > 0.2 * np.abs(curvatures).max())

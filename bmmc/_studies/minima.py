@@ -78,7 +78,7 @@ def local_minima(instance: Instance, *, limit: int = 2**18) -> Enumeration:
     Examples
     --------
     >>> bmmc.local_minima(bmmc.example1(n=8, gamma=0.1))
-    <Enumeration: 8 sign patterns, 8 classes of minima, 7 spurious>
+    <Enumeration: classes of minima: 8, spurious: 7, sign patterns followed: 8>
     """
     starts = sign_patterns(instance, limit)
     minima = distinct_minima(instance.problem, starts)[0]

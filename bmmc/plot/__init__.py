@@ -2,6 +2,17 @@
 
 from ._display import show, slider, use_style
 from ._instances import graph, landscape, mask
-from ._results import minima, rates, sweep
+from ._results import branches, minima, rates, sweep
 
-__all__ = ["graph", "landscape", "mask", "minima", "rates", "show", "slider", "sweep", "use_style"]
+__all__ = [
+    "branches",
+    "graph",
+    "landscape",
+    "mask",
+    "minima",
+    "rates",
+    "show",
+    "slider",
+    "sweep",
+    "use_style",
+]

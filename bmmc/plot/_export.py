@@ -1,6 +1,7 @@
 """A figure as files: PDF, PNG, its caption, and the numbers that it draws."""
 
 import csv
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ Points = tuple[str, str, Any]  # the series, its kind, and rows (x, y) or (x, y,
 
 
 def export(figure: Figure, folder: Path, name: str, caption: str) -> None:
+    logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on the fonts' dates
     with mpl.rc_context({"pdf.fonttype": 42}):  # embeds TrueType fonts, as publishers ask
         figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
     figure.savefig(folder / f"{name}.png", dpi=300)
@@ -45,7 +47,8 @@ def _drawn(ax: Axes) -> Iterator[Points]:
     for bars in ax.containers:
         if hasattr(bars, "datavalues"):
             rows = np.array([(bar.get_center()[0], bar.get_height()) for bar in bars])
-            yield str(bars.get_label()), "bar", rows
+            unnamed = str(bars.get_label()).startswith("_")  # a histogram names its first bar
+            yield str((bars[0] if unnamed else bars).get_label()), "bar", rows
     for image in ax.images:
         values: Any = np.ma.filled(np.ma.asarray(image.get_array(), dtype=float), np.nan)
         i, j = np.indices(values.shape[:2])

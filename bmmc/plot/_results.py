@@ -7,6 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from .._model.errors import InputError
+from .._studies.branches import Continuation
 from .._studies.minima import Enumeration
 from .._studies.success import SuccessRate
 from .._studies.sweeps import Sweep
@@ -29,6 +31,22 @@ def minima(found: Enumeration, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def branches(result: Continuation, *, quantity: str = "values", ax: Axes | None = None) -> Axes:
+    """Draw a bifurcation diagram: the "values" or the "curvatures" of each minimum along γ."""
+    names = {"values": "value $f$", "curvatures": "smallest curvature"}
+    if quantity not in names:
+        raise InputError(f"quantity must be one of {list(names)}; got {quantity!r}.")
+    ax, ends = axes(ax), []
+    for k, branch in enumerate(result.branches):
+        heights, label = getattr(branch, quantity), {0: "the truth", 1: "spurious"}.get(k, f"_{k}")
+        ax.plot(branch.gammas, heights, "C1" if k else "C0", lw=0.8 if k else 2, label=label)
+        if branch.vanishes_at < np.inf:
+            ends.append((branch.vanishes_at, heights[-1]))
+    ax.plot(*np.reshape(ends, (-1, 2)).T, "ko", ms=3, label="vanishes")
+    ax.set(xlabel=r"perturbation $\gamma$", ylabel=names[quantity])
+    return ax
+
+
 def rates(results: Mapping[Any, SuccessRate], *, ax: Axes | None = None, **style: Any) -> Axes:
     """Plot success rates with their 95% intervals. `style` goes to ``errorbar``.
 
@@ -40,15 +58,20 @@ def rates(results: Mapping[Any, SuccessRate], *, ax: Axes | None = None, **style
     style = {"fmt": "o", "elinewidth": 1, **style}
     if isinstance(places[0], str):
         for row, name in enumerate(places):
-            ax.errorbar(rate[row], row, xerr=spread[:, [row]], **{"color": "C0", **style})
-            ax.lines[-1].set_label(f"_{name}")
+            options = {"color": "C0", **style}
+            _name(ax.errorbar(rate[row], row, xerr=spread[:, [row]], **options), name)
         ax.set_yticks(range(len(places)), places, parse_math=False)
         ax.set(xlabel="success rate", ylim=(len(places) - 0.5, -0.5))
     else:
-        line = ax.errorbar(places, rate, spread, **style).lines[0]
-        line.set_label(f"_{style.get('label', '')}")
+        _name(ax.errorbar(places, rate, spread, **style), style.get("label", ""))
         ax.set_ylabel("success rate")
     return ax
+
+
+def _name(bars: Any, name: str) -> None:
+    """Label the parts of an error bar for the exported table, and not for the legend."""
+    bars.lines[0].set_label(f"_{name}")
+    bars.lines[2][0].set_label(f"_{name}, 95%")
 
 
 def sweep(result: Sweep, *, label: str | None = None, ax: Axes | None = None) -> Axes:

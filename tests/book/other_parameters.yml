@@ -11,8 +11,12 @@
 - {notebook: theorem2, parameters: {ranks: [1, 2], m: 3, gamma: 0.05, seed: 1}}
 - {notebook: theorem3, parameters: {n: 5, rank: 1, starts: 20, seed: 1}}
 - {notebook: proposition2, parameters: {rank: 1, m: 4, gamma: 0.3, starts: 30, seed: 1}}
-- {notebook: lemma2, parameters: {n: 4, starts: 300, witness_starts: 20000, seed: 1}}
+- {notebook: lemma2, parameters: {n: 4, starts: 300, witness_starts: 3000, seed: 1}}
 - {notebook: theorem4, parameters: {sizes: [3, 5], gamma: 0.01, starts: 40, seed: 1}}
 - {notebook: figure2, parameters: {n: 8, set_sizes: [3], m: 5, pairs: [[2, 2]], n_gammas: 20, starts: 40, seed: 1}}
 - {notebook: sensitivity, parameters: {n: 8, set_size: 3, instances: 2, starts: 20, seed: 1}}
 - {notebook: your_optimiser, parameters: {rank: 2, gamma: 0.1, starts: 8, seed: 1}}
+- {notebook: certificates, parameters: {n: 7, rank: 1, gamma: 0.2, seed: 1}}
+- {notebook: families, parameters: {n: 30, gamma: 0.1, samples: 4, rank: 3, m: 3, seed: 1}}
+- {notebook: vanishing, parameters: {n: 5, sizes: [5], starts: 2500}}
+- {notebook: census, parameters: {n: 6, largest: 5, gamma: 0.2, seed: 1}}

@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import bmmc
 from bmmc._book import chapters
+from bmmc._book.batch import run_all
 from bmmc._book.plan import read_plan
 
 
@@ -41,6 +42,7 @@ def test_a_grid_is_a_product(tmp_path):
         ("- {notebook: theorem1, parameters: {n: 4, n: 5}}", "given twice"),
         ("- {notebook: figure2, parameters: {pairs: [[2, a]]}}", "item of pairs"),
         ("- {notebook: theorem1, grid: {n: 4}}", "list of values"),
+        ("- {notebook: my/own.ipynb}", "no notebook at"),
         ("notebook: theorem1", "YAML list"),
         ("- [", "Cannot read"),
     ],
@@ -48,6 +50,12 @@ def test_a_grid_is_a_product(tmp_path):
 def test_mistakes_are_refused(tmp_path, text, cause):
     with pytest.raises(bmmc.InputError, match=cause):
         plan(tmp_path, text)
+
+
+def test_a_misspelled_style_is_refused(tmp_path):
+    (tmp_path / "typo.mplstyle").write_text("lines.linewidht: 3")
+    with pytest.raises(bmmc.InputError, match="linewidht"):
+        run_all([], tmp_path, style=tmp_path / "typo.mplstyle", jobs=1)
 
 
 def test_a_failure_a_style_and_a_second_list(tmp_path):

@@ -57,6 +57,12 @@ def entrywise(value, gradient):
     ("loss", "part"),
     [
         (entrywise(np.abs, np.sign), "(i)"),
+        (
+            entrywise(
+                lambda r: np.where(abs(r) < 1, r**2, 2 * abs(r) - 1), lambda r: 2 * r.clip(-1, 1)
+            ),
+            "(i)",
+        ),
         (entrywise(np.square, lambda r: r), "(i)"),
         (entrywise(lambda r: 1 - np.cos(r), np.sin), "(ii)"),
         (entrywise(lambda r: (r - 1) ** 2, lambda r: 2 * (r - 1)), "(ii)"),
@@ -74,4 +80,4 @@ def test_bad_weights():
     with pytest.raises(bmmc.InputError, match="negative"):
         WeightedSquares(-np.eye(2))
     with pytest.raises(bmmc.InputError, match="n×n"):
-        under(generic(0), loss=WeightedSquares(np.eye(2)))
+        under(generic(0), loss=WeightedSquares(np.eye(9)))

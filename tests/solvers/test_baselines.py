@@ -20,6 +20,12 @@ def test_the_flow_matches_its_closed_form():
     )
 
 
+def test_one_overflowing_start_does_not_spoil_the_others():
+    assert_allclose(
+        optimisers.gradient_flow(SCALAR, [[[0.1]], [[1e200]]]).ravel(), [1, np.nan], 1e-5
+    )
+
+
 def test_two_steps_by_hand():
     velocity = -0.01 * slope(0.5)
     x = 0.5 + velocity

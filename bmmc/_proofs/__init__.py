@@ -1,0 +1,1 @@
+"""Computer proofs. The modules here propose, in floats; only `deciding` can say yes."""

@@ -1,0 +1,52 @@
+"""What the certificates share: their scope, Arb's precision, and guesses made in floats."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from flint import ctx
+
+from .._instances.instance import Instance
+from .._model.arguments import Array
+from .deciding import require
+from .deciding.balls import Floats, Pairs
+
+DENSE_LIMIT = 400  # unknowns n·r, for a Hessian in ball arithmetic
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Certificate:
+    proved: bool
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.proved
+
+    def __repr__(self) -> str:
+        return f"<{'Proved' if self else 'Not proved'}: {self.reason}>"
+
+
+@contextmanager
+def proving(instance: Instance) -> Iterator[Pairs]:
+    """Decline what no proof covers; otherwise yield Ω, with Arb at 128 bits."""
+    problem = instance.problem
+    require(problem._plain, "proofs cover only the plain ℓ2 loss, with no penalty")
+    require(problem.rank == instance.rank, "proofs need the search rank to be the truth's")
+    require(not instance._noise().any(), "proofs need exact observations, and these are noisy")
+    with ctx.workprec(128), np.errstate(all="ignore"):
+        yield list(zip(*(index.tolist() for index in problem.entries), strict=True))
+
+
+def require_small(instance: Instance) -> None:
+    size = instance.factor.size
+    require(size <= DENSE_LIMIT, f"n·r = {size} is past this proof's limit of {DENSE_LIMIT}")
+
+
+def below_spectrum(hessian: Array, reason: str) -> tuple[float, Floats]:
+    """Guess a number just under λ_min, and a Cholesky factor that will show it."""
+    require(np.isfinite(hessian).all(), "the Hessian overflows")
+    spectrum = np.linalg.eigvalsh(hessian)
+    require(spectrum[0] > 1e-12 * spectrum[-1] > 1e-300, reason)
+    guess = 0.99 * float(spectrum[0])
+    return guess, np.linalg.cholesky(hessian - guess * np.eye(len(hessian))).tolist()

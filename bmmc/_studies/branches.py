@@ -1,0 +1,140 @@
+"""Following each minimum as γ grows, until it vanishes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._instances.instance import Instance, as_instance
+from .._model import arguments as check
+from .._model.arguments import Array
+from .._model.errors import HypothesisError
+from .._model.problem import Problem
+from .._model.rotations import without_rotations
+from .._solvers.newton import FLAT, norms
+from .minima import sign_patterns
+
+RESOLUTION = 1e-4  # in γ
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Branch:
+    """One minimum along γ, checked in floating point.
+
+    Attributes
+    ----------
+    gammas, points, values, curvatures : ndarray
+        One entry for each step.
+    vanishes_at : float
+        The last γ at which it is a strict minimum, to about 1e-4; infinite if it survives.
+    """
+
+    gammas: Array
+    points: Array
+    values: Array
+    curvatures: Array
+    vanishes_at: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Continuation:
+    """The result of `continuation`.
+
+    Attributes
+    ----------
+    branches : tuple of Branch
+        One for each class of sign patterns. The first is the ground truth's.
+    """
+
+    branches: tuple[Branch, ...]
+
+    @property
+    def first_vanishing(self) -> float:
+        """The γ up to which all the minima exist; infinite if none vanished."""
+        return min(branch.vanishes_at for branch in self.branches)
+
+    def count(self, gamma: float) -> int:
+        """Count the branches that last until `gamma`, which must be in the range followed."""
+        return sum(branch.vanishes_at >= gamma for branch in self.branches)
+
+    def __repr__(self) -> str:
+        return f"<Continuation: {self.count(np.inf)} of {len(self.branches)} branches survive>"
+
+
+def continuation(
+    instance: Instance, *, gamma_max: float = 3.0, step: float = 0.1, limit: int = 2**12
+) -> Continuation:
+    """Follow the minimum of every sign pattern from γ = 0 until it vanishes.
+
+    Newton's method corrects each step, which shrinks where the correction fails. Minima
+    that are born later, away from these branches, are not found.
+
+    Parameters
+    ----------
+    instance : Instance
+        Made by one of the constructions, under plain ℓ2.
+    gamma_max : float
+    step : float
+        The largest step in γ.
+    limit : int
+        More sign patterns than this are refused.
+
+    Examples
+    --------
+    >>> bmmc.continuation(bmmc.example1(n=6), gamma_max=0.3)
+    <Continuation: 4 of 4 branches survive>
+    """
+    gamma_max, step = check.real("gamma_max", gamma_max), check.real("step", step)
+    check.within(10_000, int(gamma_max / step), "steps", "Raise step, or lower gamma_max.")
+    problems = [as_instance(instance).at(gamma).problem for gamma in (0, 1, 2)]
+    if not instance.problem._plain:
+        raise HypothesisError("continuation needs the plain ℓ2 loss. Use local_minima at each γ.")
+    starts = sign_patterns(instance.at(0), limit)
+    parts = instance.problem._batches(len(starts), dense=True)
+    branches = (b for part in parts for b in _follow(problems, starts[part], gamma_max, step))
+    return Continuation(tuple(branches))
+
+
+def _follow(problems: list[Problem], x: Array, gamma_max: float, largest: float) -> list[Branch]:
+    gamma, step, active = np.zeros(len(x)), np.zeros(len(x)), np.arange(len(x))
+    trails: list[list[tuple[float, Array, float, float]]] = [[] for _ in x]
+    while active.size:
+        target = np.minimum(gamma[active] + step[active], gamma_max)
+        moved, values, curvatures, good = _correct(problems, x[active], target)
+        if not good.all() and not step.any():
+            raise HypothesisError("A sign pattern is no strict minimum at γ = 0. See violations().")
+        for k in np.flatnonzero(good):
+            trails[active[k]].append((target[k], moved[k], values[k], curvatures[k]))
+        x[active[good]], gamma[active[good]] = moved[good], target[good]
+        grown = np.where(step[active] > 0, np.minimum(1.5 * step[active], largest), largest)
+        step[active] = np.where(good, grown, step[active] / 3)
+        active = active[(gamma[active] < gamma_max) & (good | (step[active] > RESOLUTION / 3))]
+    columns = ([np.array(column) for column in zip(*trail, strict=True)] for trail in trails)
+    ends = np.where(gamma < gamma_max, gamma, np.inf).tolist()
+    return [Branch(g, p, v, c, end) for (g, p, v, c), end in zip(columns, ends, strict=True)]
+
+
+def _correct(
+    problems: list[Problem], start: Array, gamma: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Take Newton steps, each point at its own γ."""
+    # The data are quadratic in γ, and the derivatives affine in the data: interpolation is exact.
+    weights = np.array(
+        [(gamma - 1) * (gamma - 2) / 2, gamma * (2 - gamma), gamma * (gamma - 1) / 2]
+    )
+
+    def blend(function: str, x: Array) -> Array:
+        return np.einsum("pk,pk...->k...", weights, [getattr(p, function)(x) for p in problems])
+
+    x, identity = start.copy(), np.eye(start[0].size)
+    for _ in range(5):
+        hessian = without_rotations(blend("hessian", x), x)
+        shifted = hessian + FLAT * norms(hessian)[:, None, None] * identity
+        move = np.linalg.solve(shifted, blend("gradient", x).reshape(len(x), -1, 1)).reshape(
+            x.shape
+        )
+        x -= move.clip(-1, 1)
+        if norms(move).max() < 1e-8:
+            break
+    curvatures = np.linalg.eigvalsh(hessian)[:, 0]
+    good = (norms(move) < 1e-8) & (curvatures > 1e-9) & (norms(x - start) < 0.2)
+    return x, (blend("residual", x) ** 2).sum(axis=1), curvatures, good

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from cases import Cosh, under
+
+import bmmc
+
+
+@pytest.mark.parametrize("instance", [bmmc.example2(n=7), bmmc.star(n=5), bmmc.star(n=7, rank=2)])
+def test_branches_are_minima_and_end_where_enumeration_loses_them(instance):
+    followed = bmmc.continuation(instance, gamma_max=2)
+    first = followed.first_vanishing
+    assert followed.branches[0].vanishes_at == np.inf > first
+    for gamma in (first - 0.01, first + 0.001):
+        assert len(bmmc.local_minima(instance.at(gamma)).minima) == followed.count(gamma)
+    for branch in followed.branches:
+        problem = instance.at(branch.gammas[-1]).problem
+        assert abs(problem.gradient(branch.points[-1])).max() < 1e-9
+        assert problem.value(branch.points[-1]) == pytest.approx(branch.values[-1], abs=1e-12)
+        assert branch.vanishes_at == np.inf or branch.curvatures[-1] < 0.3
+
+
+def test_refusals():
+    with pytest.raises(bmmc.HypothesisError, match="ℓ2"):
+        bmmc.continuation(under(bmmc.star(n=3), loss=Cosh()))
+    with pytest.raises(bmmc.LimitError, match="sign patterns"):
+        bmmc.continuation(bmmc.star(n=30))
