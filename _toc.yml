@@ -35,7 +35,14 @@ parts:
       - file: notebooks/vanishing.ipynb
       - file: notebooks/census.ipynb
       - file: book/deciding
+  - caption: Your own problem
+    chapters:
+      - file: notebooks/definition4.ipynb
+      - file: notebooks/your_matrix.ipynb
+      - file: notebooks/your_network.ipynb
+      - file: notebooks/alternatives.ipynb
   - caption: Manual
     chapters:
       - file: book/batch
+      - file: book/files
       - file: book/api

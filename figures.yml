@@ -20,3 +20,7 @@
 - notebook: families
 - notebook: vanishing
 - notebook: census
+- notebook: definition4
+- notebook: your_matrix
+- notebook: your_network
+- notebook: alternatives

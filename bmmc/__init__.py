@@ -9,6 +9,7 @@ from ._instances.instance import Instance
 from ._model.errors import BmmcError, HypothesisError, InconsistentError, InputError, LimitError
 from ._model.patterns import measurement_set
 from ._model.problem import Problem
+from ._model.reading import read_matrix
 from ._model.terms import Loss, Penalty
 from ._proofs.censuses import critical_points
 from ._proofs.families import certify_family
@@ -16,6 +17,8 @@ from ._proofs.minima import certify_enumeration, certify_minimum
 from ._solvers.completion import complete
 from ._solvers.descent import descend
 from ._studies.branches import continuation
+from ._studies.diagnosis.verdict import diagnose
+from ._studies.metric import complexity
 from ._studies.minima import local_minima
 from ._studies.success import success_rate
 from ._studies.sweeps import sweep
@@ -35,15 +38,18 @@ __all__ = [
     "certify_family",
     "certify_minimum",
     "complete",
+    "complexity",
     "continuation",
     "critical_points",
     "descend",
+    "diagnose",
     "example1",
     "example2",
     "from_graph",
     "local_minima",
     "measurement_set",
     "random_instance",
+    "read_matrix",
     "star",
     "success_rate",
     "sweep",

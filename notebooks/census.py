@@ -10,7 +10,7 @@
 # **A region that holds them all.** At a critical point $\langle\nabla f, x\rangle = 0$, which says that $\|(xx^\top)_\Omega\|_F^2 = \langle M^*_\Omega, (xx^\top)_\Omega\rangle$. So $\|(xx^\top)_\Omega\|_F \le B$, where $B = \|M^*_\Omega\|_F$,
 # and $x_i^2 \le B$ at each self-loop.
 #
-# The centre $c$ of a star has no loop, and needs its own bound. Subtracting $x_c\,\partial_c f$ from $\sum_j x_j\,\partial_j f$ over the leaves gives $\sum_j x_j^2(x_j^2 - z_j^2) = 0$. If all leaves are zero, their equations force $x_c = 0$.
+# The centre $c$ of a star has no loop, and needs its own bound. Let $z$ have no zero. Subtracting $x_c\,\partial_c f$ from $\sum_j x_j\,\partial_j f$ over the leaves gives $\sum_j x_j^2(x_j^2 - z_j^2) = 0$. If all leaves are zero, their equations force $x_c = 0$.
 # Otherwise some leaf has $|x_j| \ge |z_j|$, and its equation $x_j(x_j^2 - z_j^2 + x_c^2) = z_jz_cx_c$ gives $|x_c| \le |z_c|$.
 #
 # **Branch and bound.** Write $g = \nabla f/4$, and let $J$ enclose its Jacobian on a box $\mathcal B$. Each box goes through three steps, in interval arithmetic that rounds outward.
@@ -128,7 +128,7 @@ table
 # %% [markdown]
 # ## What it cannot resolve
 #
-# The Hessian at the origin is $-4M^*_\Omega$, which is singular exactly when the mask is singular as a matrix. That happens in Example 1 when $n \equiv 2 \pmod 3$, and in Example 2 from $n = 4$.
+# The Hessian at the origin is $-4M^*_\Omega$, which, if $z$ has no zero, is singular exactly when the mask is singular as a matrix. That happens in Example 1 when $n \equiv 2 \pmod 3$, and in Example 2 from $n = 4$.
 # No box around a degenerate point passes step 2. The census then says so, and keeps the points that it did prove.
 
 # %%
@@ -157,4 +157,4 @@ bmmc.verdict(
 # ## Try this
 #
 # - Set `n = 15`. Expect more than six thousand points, in several seconds.
-# - Take the census of the looped path with `z = np.ones(5)`. No entry is small, and yet expect six spurious minima.
+# - Take the census of the looped path with `z = np.ones(5)`. No entry is small, and yet expect six spurious minima, and an unresolved origin.

@@ -39,7 +39,7 @@
 #
 # The displayed condition does not mention $\gamma$. It makes [Corollary 2](corollary2.ipynb) explicit:
 #
-# > **Corollary.** Every $z$ with no zero entry and $\|z_T\| \le \frac13\min_{i \in S}|z_i|$ has at least $2^{|S|} - 2$ spurious minima.
+# > **Corollary.** In the setting of Theorem 1, every $z$ with no zero entry and $\|z_T\| \le \frac13\min_{i \in S}|z_i|$ has at least $2^{|S|} - 2$ spurious minima.
 
 # %% tags=["parameters"]
 n = 1000  # size of the large example
@@ -108,16 +108,13 @@ bmmc.verdict(
 # %%
 large = bmmc.certify_family(bmmc.example1(n=n, gamma=gamma, rng=seed))
 print(large)
-print(
-    "That is a number of "
-    f"{int(large.n_spurious_classes.bit_length() * np.log10(2)) + 1} digits."
-)
 
 # %% [markdown]
 # ### Sharper boxes
 #
 # The bound is wasteful. It lets a neighbour $j$ pull against $i \in S$ with full force, although $i$ also pulls $j$ its own way. If the plain boxes fail, `certify_family` adds a face $-s_it_j \le c_{ji}$ for each edge from $j \in T$ to $i \in S$.
-# The box now depends on the pattern, and the lemma's proof is unchanged. On the new face the sign of $i$ is known, and on the faces of $i$ the range of $t_j$ is smaller. One more check is needed, that no box is empty.
+# The box now depends on the pattern, and the lemma's proof is unchanged. On the new face, the neighbour $i$ has $\tau \in [-h_i, -l_i]$. On the outer face of $i$, the neighbour $j$ has $\tau \in [-c_{ji}, h_j]$, and on the inner face $\tau \in [-h_j, c_{ji}]$.
+# A $c_{ji}$ may be negative. Every box still has an interior if, for each $j$, the two smallest of $h_j$, $h_j$ and the $c_{ji}$ have a positive sum.
 # The [next chapter](vanishing.ipynb) measures how close this comes to the truth.
 #
 # ## Any rank: trapping each class in a tube
@@ -136,6 +133,7 @@ print(
 # The tubes have radius at most 1, and their interiors are disjoint. Proposition 1 leaves one global class. ∎
 #
 # Here it is on the instance of [Corollary 4](proposition2.ipynb), for a few perturbations. A certificate proves its own $\gamma$, and not the range below it.
+# Scaling $Z$ only scales the minima, so `certify_family` first scales the rows in $S$ to a mean square length of 1.
 
 # %%
 hub = nx.star_graph(m - 1)
@@ -169,5 +167,5 @@ for case in [small, bmmc.Instance(small.factor, mask, independent_set=[0, 1])]:
 # %% [markdown]
 # ## Try this
 #
-# - Set `gamma = 3.0`. Expect "not proved". That alone does not show that a minimum is missing.
+# - Set `gamma = 3.0`. Expect it still to be proved, since $\varepsilon$ is spread over so many entries. At 10.0 expect "not proved", which alone does not show that a minimum is missing.
 # - Certify `bmmc.from_graph(nx.grid_2d_graph(30, 30))`. Expect hundreds of free signs, in under a second.

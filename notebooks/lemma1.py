@@ -25,6 +25,7 @@ import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+from flint import arb, arb_mat
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -143,17 +144,32 @@ strict = sum(
 )
 proof = bmmc.certify_enumeration(instance, found)
 print(proof)
+
+
+def nonsingular(certificate):
+    """In ball arithmetic: the top block is nonsingular everywhere in the certified ball."""
+    top = [
+        [arb(entry, certificate.radius) for entry in row]
+        for row in certificate.point[:rank]
+    ]
+    return abs(arb_mat(top).det()) > 0
+
+
+on_slice = (
+    2**rank
+    * proof.n_spurious_classes
+    * (bool(proof) and all(map(nonsingular, proof.certificates)))
+)
 promised = 2 ** (rank * len(S)) - 2**rank
 bmmc.verdict(
     "Lemma 1",
-    f"With r = {rank} and |S| = {len(S)}, the slice holds {strict} strict spurious "
+    f"With r = {rank} and |S| = {len(S)}, the slice holds at least {strict} strict "
+    "spurious "
     f"minima; the lemma promises {promised}.",
     check=strict >= promised
     and zeros["the slice"] == 0
     and zeros["all directions"] == rotations,
-    evidence="proved"
-    if 2**rank * proof.n_spurious_classes >= promised
-    else "checked",
+    evidence="proved" if on_slice >= promised else "checked",
     outside=instance.violations(),
 )
 

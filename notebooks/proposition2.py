@@ -198,8 +198,9 @@ proof = bmmc.certify_enumeration(larger, found)
 print(proof)
 bmmc.verdict(
     "Corollary 4",
-    f"The larger mask has {found.n_spurious} spurious classes, as against {promised} "
-    "promised; for the smaller, see Proposition 2. "
+    f"The larger mask has at least {found.n_spurious} spurious classes, as against "
+    f"{promised} promised. That the smaller has none is Proposition 2, which is only "
+    "checked. "
     "Only the definition needs a change: G₂ must leave out the hub, to be disjoint "
     "from G₁.",
     check=bool(overlap) and found.n_spurious >= promised and benign.n_spurious == 0,

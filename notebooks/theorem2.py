@@ -91,14 +91,13 @@ for a in range(case.rank):
 
 # %%
 faults = sorted({fault for case in cases.values() for fault in case.violations()})
-evidence = "proved" if table.proved.all() else "checked"
 reached = table["spurious classes"] >= table["promised"]
 bmmc.verdict(
     "Theorem 2",
     f"{reached.sum()} of {len(table)} instances in ranks {ranks} have the promised "
     "classes, including those where r does not divide n.",
     check=reached.all(),
-    evidence=evidence,
+    evidence="proved" if table.proved.all() else "checked",
     outside=faults,
 )
 
@@ -146,7 +145,6 @@ bmmc.verdict(
     and (nearly.unobserved == 2 * nearly.r).all()
     and only_hubs,
     shows="corrected",
-    evidence=evidence,
     outside=faults,
 )
 

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Where the minima vanish
 #
-# A certificate says that the minima exist up to some $\gamma$. To learn how good that is, we follow each minimum as $\gamma$ grows, in small steps with Newton's method, until its smallest curvature reaches zero.
+# A certificate proves the minima at one $\gamma$. We try a grid of step 0.02, up to 2, until one fails. To learn how good that is, we follow each minimum as $\gamma$ grows, in small steps with Newton's method, until its smallest curvature reaches zero.
 # This is *continuation*. It is done in floating point.
 #
 # It also answers a question about [Figure 2](figure2.ipynb). Success rises with $\gamma$. Is that because spurious minima vanish, or because their basins shrink while they are still there?
@@ -42,7 +42,7 @@ followed, proved = (
 )
 print(followed)
 print(
-    f"Certified up to γ = {proved:.2f}; the first minimum vanishes at "
+    f"Certified on the grid up to γ = {proved:.2f}; the first minimum vanishes at "
     f"{followed.first_vanishing:.2f}."
 )
 
@@ -55,7 +55,7 @@ for ax, quantity in zip(axes, ["values", "curvatures"], strict=True):
 axes[0].legend(loc="upper left", frameon=True, framealpha=0.9, edgecolor="none")
 bmmc.plot.show(
     "bifurcation",
-    r"The minima of Example 2 along $\gamma$. Each spurious branch ends where it "
+    r"The minima of Example 2 along $\gamma$. A branch that ends does so where it "
     "meets a saddle, and its curvature falls to zero.",
 )
 
@@ -144,8 +144,8 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# Theorem B makes part of this certain. In rank 1 no minimum can vanish before $\gamma = 1/\sqrt{10}$, so a rise that begins at 0.2 must begin with the basins.
+# Theorem B supports this. In rank 1, every sign pattern keeps a minimum in its own box up to $\gamma = 1/\sqrt{10}$, so a rise that begins at 0.2 cannot come from a pattern losing its minimum.
 #
 # ## Try this
 #
-# - Draw the diagram for `bmmc.star(n=6)`. Expect the patterns with one leaf against all the others to vanish first.
+# - Draw the diagram for `bmmc.star(n=6)`. Expect the first minimum to vanish near $\gamma = 0.76$, and a few to survive the whole range.

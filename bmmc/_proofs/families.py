@@ -41,22 +41,25 @@ def certify_family(instance: Instance) -> FamilyCertificate:
     Examples
     --------
     >>> bmmc.certify_family(bmmc.example1(n=100, gamma=0.3))
-    <Proved: at least 2^49 − 1 classes of spurious minima>
+    <Proved: at least 2^49 − 1 spurious classes of minima>
     """
     chosen = list(as_instance(instance).independent_set or ())
     try:
         with proving(instance) as pairs:
             require(chosen, "no independent set S is given; pass independent_set to Instance")
-            family.hypotheses(pairs, instance.factor.tolist(), chosen)
-            (_by_boxes if instance.rank == 1 else _by_tubes)(instance, pairs, chosen)
+            family.hypotheses(
+                pairs, instance.factor.tolist(), chosen
+            )  # says why, before a search fails
+            count = (_by_boxes if instance.rank == 1 else _by_tubes)(instance, pairs, chosen)
     except Unproved as failure:
         return FamilyCertificate(False, str(failure), 0)
-    power = instance.rank * (len(chosen) - 1)
-    count = f"2^{power} − 1" if power > 16 else f"{2**power - 1:,}"
-    return FamilyCertificate(True, f"at least {count} classes of spurious minima", 2**power - 1)
+    text = f"2^{count.bit_length()} − 1" if count > 2**16 else f"{count:,}"
+    return FamilyCertificate(
+        True, f"at least {text} spurious class{'es' * (count != 1)} of minima", count
+    )
 
 
-def _by_boxes(instance: Instance, pairs: Pairs, chosen: list[int]) -> None:
+def _by_boxes(instance: Instance, pairs: Pairs, chosen: list[int]) -> int:
     z, (rows, cols) = instance.factor[:, 0], instance.problem.entries
     q, looped = (z / np.abs(z).max()) ** 2, np.bincount(rows, rows == cols)
     work = np.bincount(rows) @ np.bincount(rows, np.isin(cols, chosen) & (rows != cols))
@@ -91,7 +94,7 @@ def _grow(
     return {}
 
 
-def _by_tubes(instance: Instance, pairs: Pairs, chosen: list[int]) -> None:
+def _by_tubes(instance: Instance, pairs: Pairs, chosen: list[int]) -> int:
     require_small(instance)
     r, rows = instance.rank, instance._set_rows()
     base = np.zeros_like(instance.factor)
@@ -105,4 +108,4 @@ def _by_tubes(instance: Instance, pairs: Pairs, chosen: list[int]) -> None:
         hessian, "the unperturbed Hessian is singular: is S maximal, and G₂[S] connected?"
     )
     scale = float(np.linalg.norm(instance.factor[rows]) / np.sqrt(len(rows)))
-    family.tubes(pairs, instance.factor.tolist(), chosen, scale, *guess)
+    return family.tubes(pairs, instance.factor.tolist(), chosen, scale, *guess)

@@ -96,15 +96,19 @@ def continuation(
 
 def _follow(problems: list[Problem], x: Array, gamma_max: float, largest: float) -> list[Branch]:
     gamma, step, active = np.zeros(len(x)), np.zeros(len(x)), np.arange(len(x))
+    reach = np.full(len(x), 0.2)
     trails: list[list[tuple[float, Array, float, float]]] = [[] for _ in x]
     while active.size:
         target = np.minimum(gamma[active] + step[active], gamma_max)
         moved, values, curvatures, good = _correct(problems, x[active], target)
+        good &= norms(moved - x[active]) < reach[active]
         if not good.all() and not step.any():
             raise HypothesisError("A sign pattern is no strict minimum at γ = 0. See violations().")
         for k in np.flatnonzero(good):
             trails[active[k]].append((target[k], moved[k], values[k], curvatures[k]))
         x[active[good]], gamma[active[good]] = moved[good], target[good]
+        # Near a fold another minimum may be close, so a flatter branch may move less.
+        reach[active[good]] = np.clip(0.05 * curvatures[good], 0.01, 0.2)
         grown = np.where(step[active] > 0, np.minimum(1.5 * step[active], largest), largest)
         step[active] = np.where(good, grown, step[active] / 3)
         active = active[(gamma[active] < gamma_max) & (good | (step[active] > RESOLUTION / 3))]
@@ -136,5 +140,5 @@ def _correct(
         if norms(move).max() < 1e-8:
             break
     curvatures = np.linalg.eigvalsh(hessian)[:, 0]
-    good = (norms(move) < 1e-8) & (curvatures > 1e-9) & (norms(x - start) < 0.2)
+    good = (norms(move) < 1e-8) & (curvatures > 1e-9)
     return x, (blend("residual", x) ** 2).sum(axis=1), curvatures, good

@@ -81,11 +81,11 @@ def local_minima(instance: Instance, *, limit: int = 2**18) -> Enumeration:
     <Enumeration: classes of minima: 8, spurious: 7, sign patterns followed: 8>
     """
     starts = sign_patterns(instance, limit)
-    minima = distinct_minima(instance.problem, starts)[0]
+    minima = _distinct(instance.problem, starts)
     if len(minima) < len(starts):  # a shrinking basin loses the flipped truth before it vanishes
         starts[:, np.setdiff1d(np.arange(instance.n), instance._set_rows())] = 0
         again = np.concatenate([starts, *(minimum.point[None] for minimum in minima)])
-        minima = distinct_minima(instance.problem, again)[0]
+        minima = _distinct(instance.problem, again)
     return Enumeration(len(starts), minima)
 
 
@@ -104,12 +104,11 @@ def sign_patterns(instance: Instance, limit: int) -> Array:
     return starts
 
 
-def distinct_minima(problem: Problem, starts: Array) -> tuple[tuple[Minimum, ...], Array]:
-    """Return the classes of strict minima that the starts lead to, and how many reach each."""
+def _distinct(problem: Problem, starts: Array) -> tuple[Minimum, ...]:
+    """Return the classes of strict minima that the starts lead to."""
     points = refine(problem, starts)
     points = points[at_minimum(problem, points, within=1e-7)]
-    _, first, counts = np.unique(class_labels(points), return_index=True, return_counts=True)
-    points = points[first]
+    points = points[np.unique(class_labels(points), return_index=True)[1]]
     values, curvatures = problem.value(points), problem.min_curvature(points)
     misfit = Problem(problem, rank=problem.rank).value(points)
     best = misfit <= 1e-24 * (problem.values @ problem.values)
@@ -119,4 +118,4 @@ def distinct_minima(problem: Problem, starts: Array) -> tuple[tuple[Minimum, ...
     minima = (
         Minimum(points[k], float(values[k]), float(curvatures[k]), bool(best[k])) for k in order
     )
-    return tuple(minima), counts[order]
+    return tuple(minima)

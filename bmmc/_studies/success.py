@@ -57,11 +57,7 @@ class SuccessRate:
     @property
     def interval(self) -> tuple[float, float]:
         """The exact (Clopper–Pearson) 95% interval for the probability of recovery."""
-        hits, misses = self.n_recovered, self.starts - self.n_recovered
-        return (
-            float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0,
-            float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0,
-        )
+        return binomial_interval(self.n_recovered, self.starts)
 
     def __repr__(self) -> str:
         low, high = self.interval
@@ -70,6 +66,14 @@ class SuccessRate:
             f"recovered, {self.n_spurious} spurious, {self.n_stalled} stalled, "
             f"{self.n_diverged} diverged>"
         )
+
+
+def binomial_interval(hits: int, trials: int) -> tuple[float, float]:
+    misses = trials - hits
+    return (
+        float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0,
+        float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0,
+    )
 
 
 def success_rate(

@@ -20,3 +20,7 @@
 - {notebook: families, parameters: {n: 30, gamma: 0.1, samples: 4, rank: 3, m: 3, seed: 1}}
 - {notebook: vanishing, parameters: {n: 5, sizes: [5], starts: 2500}}
 - {notebook: census, parameters: {n: 6, largest: 5, gamma: 0.2, seed: 1}}
+- {notebook: definition4, parameters: {n: 6, samples: 12, starts: 60, seed: 1}}
+- {notebook: your_matrix, parameters: {path: tests/book/survey.csv, rank: 2, tol: 1e-3, decimal: ",", skip_rows: 1, starts: 20}}
+- {notebook: your_network, parameters: {network: florentine_families_graph, rank: 2, gamma: 0.02, starts: 50, seed: 1}}
+- {notebook: alternatives, parameters: {n: 7, gammas: [0.1, 1], noises: [0, 0.01], draws: 1, starts: 4, seed: 1}}

@@ -17,7 +17,7 @@ NOTEBOOKS = chapters.reading_order(ROOT)
 
 def figures(plan, folder):
     command = [sys.executable, "-m", "bmmc", "figures", plan, "--output", folder]
-    process = subprocess.run(command, capture_output=True, text=True)
+    process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert process.returncode == 0, process.stdout + process.stderr
     return json.loads((folder / "manifest.json").read_bytes())["runs"]
 

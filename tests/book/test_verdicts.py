@@ -8,7 +8,7 @@ from bmmc._book import pages
 from bmmc._book.verdicts import STATUSES
 
 # How many of each the paper numbers.
-NUMBERED = {"Definition": 3, "Proposition": 2, "Example": 2, "Theorem": 4, "Corollary": 4,
+NUMBERED = {"Definition": 4, "Proposition": 2, "Example": 2, "Theorem": 4, "Corollary": 4,
             "Lemma": 5, "Assumption": 2, "Figure": 2}  # fmt: skip
 
 

@@ -19,6 +19,14 @@ def test_branches_are_minima_and_end_where_enumeration_loses_them(instance):
         assert branch.vanishes_at == np.inf or branch.curvatures[-1] < 0.3
 
 
+def test_a_step_does_not_jump_a_fold_onto_another_branch():
+    coarse, fine = (
+        bmmc.continuation(bmmc.star(n=6, rng=4), gamma_max=2, step=s) for s in (0.1, 0.01)
+    )
+    ends = [[branch.vanishes_at for branch in result.branches] for result in (coarse, fine)]
+    np.testing.assert_allclose(*ends, atol=1e-3)
+
+
 def test_refusals():
     with pytest.raises(bmmc.HypothesisError, match="ℓ2"):
         bmmc.continuation(under(bmmc.star(n=3), loss=Cosh()))

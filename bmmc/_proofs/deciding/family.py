@@ -19,8 +19,11 @@ Face = tuple[int, Any]
 Term = tuple[int, Face, Face]  # a neighbour, whose signed ratio τ has −p[first] ≤ τ ≤ p[second]
 
 
-def hypotheses(pairs: Pairs, truth: Floats, chosen: list[int]) -> None:
-    """Check that signs on S are free before perturbing, and that the completion is unique."""
+def hypotheses(pairs: Pairs, truth: Floats, chosen: list[int]) -> int:
+    """Check that signs on S are free before perturbing, and that the completion is unique.
+
+    Returns the number of spurious classes that follows, if each pattern has a minimum.
+    """
     n, r, inside, observed = len(truth), len(truth[0]), set(chosen), set(pairs)
     m = n // r
     require(inside and len(inside) == len(chosen) and inside <= set(range(m)), "S is not a set")
@@ -38,6 +41,7 @@ def hypotheses(pairs: Pairs, truth: Floats, chosen: list[int]) -> None:
     for k in range(m):
         determinant = arb_mat(exact(truth[k * r : (k + 1) * r])).det()
         require(abs(determinant) > 0, f"block {k} of the truth may be singular")
+    return 2 ** (r * (len(chosen) - 1)) - 1
 
 
 def faces(pairs: Pairs, n: int, chosen: list[int], *, signed: bool) -> dict[Face, list[Term]]:
@@ -63,8 +67,9 @@ def faces(pairs: Pairs, n: int, chosen: list[int], *, signed: bool) -> dict[Face
 
 def boxes(
     pairs: Pairs, truth: Floats, chosen: list[int], positions: dict[Face, float], *, signed: bool
-) -> None:
+) -> int:
     """Rank 1: check that every box has an interior, and that f rises outward on each face."""
+    count = hypotheses(pairs, truth, chosen)
     q, loops = [z * z for (z,) in exact(truth)], {i for i, j in pairs if i == j}
     table = faces(pairs, len(q), chosen, signed=signed)
     p = {face: arb(positions[face]) for face in table}
@@ -81,6 +86,7 @@ def boxes(
         push = q[v] * c * (c * c - 1) if v in loops else arb(0)
         push += sum(q[w] * _lowest(c, -p[first], p[second]) for w, first, second in terms)
         require(push > 0, f"the gradient may point into a box along coordinate {v}")
+    return count
 
 
 def _lowest(c: arb, low: arb, high: arb) -> arb:
@@ -92,8 +98,9 @@ def _lowest(c: arb, low: arb, high: arb) -> arb:
 
 def tubes(
     pairs: Pairs, truth: Floats, chosen: list[int], scale: float, guess: float, cholesky: Floats
-) -> None:
+) -> int:
     """Any rank: check ‖P‖_F < λ/16 for the truth divided by `scale`."""
+    count = hypotheses(pairs, truth, chosen)
     r, inside = len(truth[0]), set(chosen)
     base = [
         [arb(int(i // r in inside and i % r == a)) for a in range(r)] for i in range(len(truth))
@@ -112,3 +119,4 @@ def tubes(
     change = norm_above(residual(pairs, scaled, base))
     sizes = f"‖P‖ = {float(change):.3g} is not below λ/16 = {float(curvature) / 16:.3g}"
     require(change < curvature / 16, f"the perturbation {sizes}")
+    return count

@@ -1,0 +1,1 @@
+"""What the observations of a user's own matrix determine."""

@@ -1,0 +1,33 @@
+"""What the rules of one rank deduce from exact data, and how well a factor fits."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..._model.arguments import Array
+from ..._model.entries import products
+from ..._model.problem import Problem
+
+Places = list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Deduction:
+    verdict: str
+    factor: Array  # if the verdict is "inconsistent" or "unknown", a first guess at a fit
+    reason: str
+    other: Array | None = None  # a second completion
+    places: Places = field(default_factory=list)  # in conflict, or else to observe next
+
+
+def misfit(problem: Problem, x: Array) -> float:
+    """The largest error on an observed entry. The data are scaled so that the largest is 1."""
+    errors = np.abs(products(x, *problem.entries) - problem.values)
+    return float(np.nan_to_num(errors, nan=np.inf).max(initial=0))
+
+
+def relative_errors(rows: Array, cols: Array, values: Array, x: Array) -> Array:
+    """Each error beside ‖xᵢ‖‖xⱼ‖, which does not depend on the units of any row."""
+    norms = np.linalg.norm(x, axis=1)
+    errors = np.abs(products(x, rows, cols) - values) / (norms[rows] * norms[cols] + 1e-300)
+    return np.nan_to_num(errors, nan=np.inf)
