@@ -3,6 +3,9 @@ BIN := .venv/bin
 READY := .venv/.ready
 BENCH_READY := .venv-bench/.ready
 
+# The matrices are small, so BLAS's own threads only get in the way of ours.
+export OPENBLAS_NUM_THREADS ?= 1
+
 .PHONY: book test lab notebooks figures bench pins clean
 
 book: $(READY)

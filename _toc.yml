@@ -43,6 +43,12 @@ parts:
       - file: notebooks/alternatives.ipynb
   - caption: Manual
     chapters:
+      - file: book/running
       - file: book/batch
       - file: book/files
+      - file: book/sweeps
+      - file: book/limits
+      - file: book/performance
+      - file: book/talk
+      - file: book/contributing
       - file: book/api

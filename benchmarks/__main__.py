@@ -2,13 +2,14 @@
 
 import sys
 
-from . import proofs, studies  # noqa: F401  (importing registers the benchmarks)
+from . import peers, proofs, scale, studies  # noqa: F401  (importing registers the benchmarks)
 from .harness import BENCHMARKS, isolated
 
-names = sys.argv[1:] or list(BENCHMARKS)
-if names[0] == "--child":
-    BENCHMARKS[names[1]][0]()
-elif unknown := set(names) - set(BENCHMARKS):
-    sys.exit(f"No benchmark {min(unknown)!r}. Choose from: {', '.join(BENCHMARKS)}")
-else:
-    sys.exit(max([abs(isolated(name)) for name in names]))
+if __name__ == "__main__":
+    names = sys.argv[1:] or list(BENCHMARKS)
+    if names[0] == "--child":
+        BENCHMARKS[names[1]][0]()
+    elif unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"No benchmark {min(unknown)!r}. Choose from: {', '.join(BENCHMARKS)}")
+    else:
+        sys.exit(max([abs(isolated(name)) for name in names]))

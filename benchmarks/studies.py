@@ -1,5 +1,7 @@
 """The book's experiments."""
 
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -10,23 +12,6 @@ import bmmc
 from .harness import benchmark, megabytes, report, timed
 
 
-@benchmark(cores=1)
-def numpy_loop() -> None:
-    instance = bmmc.random_instance(m=20, set_size=4)
-    mask, truth = instance.mask, instance.factor @ instance.factor.T
-    starts = 0.1 * np.random.default_rng(0).standard_normal((300, 20, 1))
-
-    def one(x: np.ndarray) -> np.ndarray:
-        while np.vdot(g := (mask * (x @ x.T - truth)) @ x, g) >= (1e-7 / 4) ** 2:
-            x = x - 0.08 * g
-        return x
-
-    slow, expected = timed(lambda: [one(x) for x in starts], 3)
-    fast, run = timed(lambda: bmmc.descend(instance.problem, starts), 5)
-    np.testing.assert_allclose(run.points, expected, atol=1e-9)
-    report("descend against a NumPy loop, n = 20", slow / fast, "×", above=100)
-
-
 @benchmark(cores=2)
 def figure2() -> None:
     curves = [(20, 1, size) for size in range(2, 7)] + [(10, r, s) for r in (2, 3) for s in (2, 3)]
@@ -35,12 +20,6 @@ def figure2() -> None:
     seconds, _ = timed(lambda: [bmmc.sweep(one, gammas, progress=False) for one in instances])
     report("9 curves × 100 γ × 300 starts", seconds, "s", below=30)
     report("peak memory", megabytes(), "MB", below=500)
-
-
-@benchmark(cores=2)
-def enumeration() -> None:
-    seconds, found = timed(lambda: bmmc.local_minima(bmmc.example1(n=20)))
-    report(f"Example 1, n = 20: {len(found.minima):,} classes", seconds, "s", below=3)
 
 
 @benchmark(cores=2)
@@ -60,3 +39,9 @@ def your_matrix() -> None:
         )
         assert found.verdict == expected
         report(f"diagnosis, 1,000 rows and 20,000 entries: {expected}", seconds, "s", below=10)
+
+
+@benchmark(cores=1)
+def importing() -> None:
+    seconds, _ = timed(lambda: subprocess.run([sys.executable, "-c", "import bmmc"], check=True), 5)
+    report("start Python and import bmmc", seconds, "s", below=1)

@@ -230,7 +230,7 @@ def _construct(
     base = np.zeros((n, rank))
     base[chosen[:, None] * rank + np.arange(rank), np.arange(rank)] = 1
     noise = np.random.default_rng(check.seed_of(rng)).standard_normal((n, rank))
-    noise /= np.linalg.norm(noise)
+    noise /= np.sqrt(np.sum(noise**2))  # not through BLAS, whose last bit depends on the processor
     mask = induced_mask(n, rank, full, partial)
     instance = Instance(base + gamma * noise, mask, independent_set=chosen)
     instance.gamma, instance._family = gamma, (base, noise)

@@ -124,6 +124,12 @@ def _labelled(cells: pd.DataFrame, has_top: bool, has_side: bool) -> tuple[list[
         raise InputError(f"Line {body.index[names.index('')]} has no label. Add one. {TITLE}")
     cornerless = has_top and top[0] in names and set(top[: len(names)]) == set(names)
     columns = top[not cornerless :][: len(names)] if has_top else names
+    if (
+        has_top
+        and (extra := [c for c in top[not cornerless :] if c and c not in names])
+        and any(top[len(names) + 1 :])
+    ):
+        raise InputError(f"Column {extra[0]!r} has no row. Remove it, or add its row. {TITLE}")
     body = _square(body, len(names), labelled=True)
     return names, body.iloc[:, column_order(names, columns)]
 

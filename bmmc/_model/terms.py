@@ -76,5 +76,6 @@ def central_difference(
     gradient: Callable[[Array], Array], at: Array, direction: Array, axes: tuple[int, ...]
 ) -> Array:
     length = np.abs(direction).max(axis=axes, keepdims=True)
-    step = 1e-6 * (1 + np.abs(at).max(axis=axes, keepdims=True)) / np.where(length, length, 1)
-    return (gradient(at + step * direction) - gradient(at - step * direction)) / (2 * step)
+    step = 1e-6 * (1 + np.abs(at).max(axis=axes, keepdims=True))
+    move = step * (direction / np.where(length, length, 1))
+    return (gradient(at + move) - gradient(at - move)) * length / (2 * step)

@@ -1,6 +1,8 @@
 """Success rates along a range of perturbation sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor, as_completed
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,7 @@ from .._instances.instance import Instance, as_instance
 from .._model import arguments as check
 from .._model.arguments import Array, Seed
 from .._model.errors import InputError
+from .cells import Cells
 from .success import SuccessRate, progress_bar, success_rate
 
 
@@ -66,18 +69,34 @@ class Sweep:
 
 
 def sweep(
-    instance: Instance, gammas: Any, *, progress: bool | None = None, rng: Seed = 0, **options: Any
+    instance: Instance,
+    gammas: Any,
+    *,
+    executor: Executor | None = None,
+    folder: Any = None,
+    tag: str | None = None,
+    progress: bool | None = None,
+    rng: Seed = 0,
+    **options: Any,
 ) -> Sweep:
     """Run `success_rate` on ``instance.at(gamma)`` for each γ.
 
     Each γ gets starts of its own, seeded by `rng` and γ's value, so that a cell does not
-    depend on which other values are in the list.
+    depend on which other values are in the list, nor on where it runs.
 
     Parameters
     ----------
     instance : Instance
         Made by one of the constructions.
     gammas : list of float
+    executor : concurrent.futures.Executor, optional
+        Runs the cells, as a Dask client's ``get_executor()`` does on a cluster. Pass
+        ``threads=1`` too if its workers already fill the cores.
+    folder : str or Path, optional
+        Keeps each finished cell. The same call, with the same integer `rng`, resumes from
+        there; cells made with any other parameters are left alone.
+    tag : str, optional
+        With `folder`, names the version of a method, loss or penalty of your own.
     progress, rng, **options
         As in `success_rate`.
 
@@ -90,12 +109,38 @@ def sweep(
     if gammas.ndim != 1 or not gammas.size or gammas.min() < 0:
         raise InputError(f"gammas must be a list of one or more numbers ≥ 0; got {gammas}.")
     as_instance(instance).at(gammas[0])
-    results = []
-    with progress_bar(progress, len(gammas), "γ") as bar:
-        for gamma in gammas:
-            results.append(_cell(instance, gamma, seed, options))
+    if executor is not None:
+        check.of_type(executor, Executor, "For Dask, pass client.get_executor().")
+    cells = None if folder is None else Cells(folder, instance, seed, options, tag)
+    results = {g: done for g in gammas.tolist() if cells and (done := cells.load(g))}
+    missing = [gamma for gamma in dict.fromkeys(gammas.tolist()) if gamma not in results]
+    finished = _run(instance, missing, seed, options, executor)
+    with closing(finished), progress_bar(progress, len(missing), "γ") as bar:
+        for gamma, result in finished:
+            results[gamma] = result
+            if cells:
+                cells.save(gamma, result)
             bar.update()
-    return Sweep(instance, gammas, tuple(results), seed)
+    return Sweep(instance, gammas, tuple(results[gamma] for gamma in gammas.tolist()), seed)
+
+
+def _run(
+    instance: Instance,
+    gammas: list[float],
+    seed: int,
+    options: dict[str, Any],
+    executor: Executor | None,
+) -> Generator[tuple[float, SuccessRate], None, None]:
+    """Yield the cells as they finish."""
+    if executor is None:
+        yield from ((gamma, _cell(instance, gamma, seed, options)) for gamma in gammas)
+        return
+    jobs = {executor.submit(_cell, instance, gamma, seed, options): gamma for gamma in gammas}
+    try:
+        yield from ((jobs[job], job.result()) for job in as_completed(jobs))
+    finally:
+        for job in jobs:
+            job.cancel()
 
 
 def _cell(instance: Instance, gamma: float, seed: int, options: dict[str, Any]) -> SuccessRate:

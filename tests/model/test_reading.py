@@ -89,6 +89,7 @@ def test_matrix_market_and_npy(tmp_path):
         ("m.csv", "1,2,3\n4,6\n9\n", "upper triangle"),
         ("m.csv", ",1,2\n1,1,2\n2,2,4\n", "labels=True"),
         ("m.csv", ",a,a\na,1,2\na,2,4\n", "used twice"),
+        ("m.csv", ",a,note,b\na,1,x,2\nb,2,y,4\n", "'note' has no row"),
         ("m.csv", "", "empty"),
         ("m.csv", ",é\né,1\n".encode("cp1252"), "encoding="),
         ("m.csv", "1," * 4000, "limit"),

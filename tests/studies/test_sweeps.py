@@ -1,0 +1,114 @@
+"""Sweeps on other executors, and sweeps that resume."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cases import ROOT, Cosh, under
+
+import bmmc
+from bmmc._studies import sweeps
+from bmmc.losses import PseudoHuber
+
+INSTANCE, GAMMAS = bmmc.example2(n=6), np.linspace(0.05, 0.5, 10)
+
+
+def test_any_executor_gives_the_local_counts():
+    with ThreadPoolExecutor(3) as pool:
+        assert (
+            bmmc.sweep(INSTANCE, GAMMAS, executor=pool).results
+            == bmmc.sweep(INSTANCE, GAMMAS).results
+        )
+    with pytest.raises(bmmc.InputError, match="get_executor"):
+        bmmc.sweep(INSTANCE, GAMMAS, executor=4)
+
+
+def test_a_dask_cluster_even_when_a_worker_is_killed(tmp_path):
+    from distributed import Client, LocalCluster
+
+    fifth, marker = INSTANCE.at(GAMMAS[4]).problem.values, str(tmp_path / "killed")
+
+    def fragile(problem, x0):
+        if np.array_equal(problem.values, fifth) and not os.path.exists(marker):
+            Path(marker).write_text(str(os.getpid()))
+            os.kill(os.getpid(), 9)
+        return bmmc.descend(problem, x0)
+
+    fragile.batched = True
+    expected = bmmc.sweep(INSTANCE, GAMMAS).results
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        workers, executor = set(client.run(os.getpid).values()), client.get_executor()
+        assert bmmc.sweep(INSTANCE, GAMMAS, executor=executor).results == expected
+        assert bmmc.sweep(INSTANCE, GAMMAS, executor=executor, method=fragile).results == expected
+    assert len(workers) == 2 and int(Path(marker).read_text()) in workers - {os.getpid()}
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The values of γ that are computed, as opposed to loaded."""
+    seen, cell = [], sweeps._cell
+    monkeypatch.setattr(sweeps, "_cell", lambda *a: seen.append(a[1]) or cell(*a))
+    return seen
+
+
+def test_a_sweep_killed_while_writing_resumes(tmp_path, computed):
+    script = f"""
+import itertools, os, sys, bmmc
+writes = itertools.count()
+os.fsync = lambda file: next(writes) == 4 and (os.ftruncate(file, 20), os.kill(os.getpid(), 9))
+bmmc.sweep(bmmc.example2(n=6), {GAMMAS.tolist()}, folder=sys.argv[1])
+"""
+    assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode != 0
+    resumed = bmmc.sweep(INSTANCE, GAMMAS, folder=tmp_path, step=0.02, threads=1)
+    assert computed == GAMMAS[4:].tolist()
+    assert resumed.results == bmmc.sweep(INSTANCE, GAMMAS).results
+
+
+def test_other_parameters_are_never_mixed_in(tmp_path, computed):
+    variants = [
+        (INSTANCE, {}),
+        (INSTANCE, {"starts": 21}),
+        (INSTANCE, {"step": 0.01}),
+        (INSTANCE, {"scale": 0.2}),
+        (INSTANCE, {"rng": 2**62}),
+        (INSTANCE, {"rng": 2**62 + 1}),
+        (INSTANCE, {"method": bmmc.optimisers.momentum}),
+        (INSTANCE, {"method": bmmc.optimisers.nesterov}),
+        (bmmc.example1(n=6), {}),
+        (bmmc.example2(n=6, rng=1), {}),
+        (INSTANCE.with_problem(bmmc.Problem(INSTANCE.problem.observed + 1e-3)), {}),
+        (under(INSTANCE, loss=PseudoHuber(1)), {}),
+        (under(INSTANCE, loss=PseudoHuber(2)), {}),
+        (under(INSTANCE, loss=Cosh()), {"tag": "a"}),
+        (under(INSTANCE, loss=Cosh()), {"tag": "b"}),
+    ]
+    for instance, options in variants * 2:
+        bmmc.sweep(instance, [0.1], folder=tmp_path, **{"starts": 20} | options)
+    assert len(computed) == len(variants)
+    with pytest.raises(bmmc.InputError, match="tag="):
+        bmmc.sweep(INSTANCE, [0.1], folder=tmp_path, method=lambda problem, x0: x0)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"format_version": 2}, "Upgrade"), ({"parameters": {}}, "altered")]
+)
+def test_a_foreign_cell_is_refused_and_kept(tmp_path, change, cause):
+    bmmc.sweep(INSTANCE, [0.1], folder=tmp_path)
+    (path,) = tmp_path.iterdir()
+    path.write_text(text := json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(bmmc.InputError, match=cause):
+        bmmc.sweep(INSTANCE, [0.1], folder=tmp_path)
+    assert path.read_text() == text
+
+
+def test_cells_in_format_1_still_open(tmp_path, computed):
+    folder = shutil.copytree(ROOT / "tests/studies/format1", tmp_path / "cells")
+    (cell,) = bmmc.sweep(INSTANCE, [0.25], folder=folder)
+    assert computed == [] and cell.starts == 300

@@ -1,0 +1,44 @@
+"""The package as a stranger meets it."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+
+from cases import ROOT
+
+import bmmc
+
+
+def python(*arguments, **options):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_importing_loads_nothing_heavy():
+    loaded = python("-c", "import sys, bmmc; print(*sys.modules)").split()
+    assert "bmmc" in loaded and not {"numba", "matplotlib", "pandas", "IPython"} & set(loaded)
+
+
+def test_the_reference_lists_every_public_name():
+    listed = set(
+        re.findall(r"auto\w+:: bmmc\.(\w+)$", (ROOT / "book/api.md").read_text("utf-8"), re.M)
+    )
+    modules = {"losses", "optimisers", "plot"}
+    assert listed - modules == set(bmmc.__all__) == {n for n in dir(bmmc) if n[0] != "_"} - modules
+
+
+def test_the_readme_example_runs_from_a_wheel(tmp_path):
+    python(
+        "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--no-index", ROOT, cwd=tmp_path
+    )
+    (wheel,) = tmp_path.glob("*.whl")
+    python("-m", "pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "site", wheel)
+    example = re.search(r"```pycon\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1]
+    assert len(doctest.DocTestParser().get_examples(example)) > 3
+    example += f">>> bmmc.plot.use_style()\n>>> bmmc.__file__.startswith({str(tmp_path)!r})\nTrue\n"
+    (tmp_path / "example.txt").write_text(example, "utf-8")
+    elsewhere = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "PYTHONUTF8": "1"}
+    python("-m", "doctest", "example.txt", cwd=tmp_path, env=elsewhere)
