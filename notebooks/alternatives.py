@@ -180,6 +180,7 @@ overall = success.groupby(["noise", "γ"]).mean()
 #
 # **A random start** fails wherever $\gamma$ is small. **A raised rank** gives the signs room to turn, but the force that turns them is of order
 # $\gamma^2$. It helps once $\gamma$ is moderate, and most on the dense mask of Example 2.
+# These runs get 20,000 steps. On Example 2 they are only slow, and a longer or second-order search would do better. On the star they come to rest at another exact fit, of higher rank.
 #
 # **A spectral start** does strikingly well here, and in rank 1 there is a reason. With $D$ the signs of $z$, the matrix $DM^*_\Omega D$ is non-negative and its graph is connected.
 # By the Perron–Frobenius theorem its top eigenvector is positive, so that of $M^*_\Omega$ has exactly the signs of $z$. But its entries decay along a band, and fall below rounding error
@@ -239,10 +240,10 @@ pd.DataFrame({"success": compare(cycle, 0)}).T
 # |---|---|---|
 # | You do not know | [`diagnose`](your_matrix.ipynb) first | An ambiguous matrix, which no method can complete |
 # | Exact data on a connected mask | `complete`, or `diagnose` if the rows are not in blocks | Nearly singular blocks |
-# | Noise well below the linking entries | Descent from `complete` with `tol=None`, or in rank 1 from a spectral start | Long chains of small entries |
-# | Noise as large as the linking entries | More observations | Any method that returns an answer anyway |
+# | Noise well below the small entries that tie the signs | Descent from `complete` with `tol=None`, or in rank 1 from a spectral start | Long bands, along which errors add up |
+# | Noise as large as those entries | More observations | Any method that returns an answer anyway |
 # | Small $n$, with the diagonal observed | The relaxation | A solution of higher rank, and the solver's tolerance |
-# | Many entries at random, and a spread-out truth | Descent, from a spectral start | Runs from other starts that disagree |
+# | Many entries at random, and a spread-out truth | Descent; this is the usual theory's case, not tested here | Runs from other starts that disagree |
 #
 # ## Try this
 #

@@ -20,7 +20,10 @@
 # Conversely, let $xx^\top \ne yy^\top$ agree on $\Omega$, with $x \ne 0$. If the support of $x$ is bad, take it as $U$. If not, [Proposition 1](proposition1.ipynb) gives $y = \pm x$ on it, and $y = 0$ next to it. So $y$ is nonzero somewhere else, and its support is disconnected.
 # Either way the data vanish outside $U \times U$ for a bad $U$. ∎
 #
-# The cheapest disconnected $U$ is a minimum cut, in a network with two nodes for each vertex. `complexity` finds it with exact integer capacities. A bipartite $U$ can only use vertices without a loop, and it tries all subsets of up to 18 of those.
+# The cheapest disconnected $U$ is a minimum cut, in a network with two nodes $v^0$ and $v^1$ for each vertex. Both are on the source's side if $v$ is in the first part of $U$,
+# neither if it is in the second, and only $v^0$ if it is left out. The arc $v^0 \to v^1$ costs the squares in row $v$. For each observed $(u, v)$, the arcs $u^0 \to v^0$ and $u^1 \to v^1$
+# cost $(M^*_{uv})^2$. The arcs $v^1 \to v^0$ and $u^1 \to v^0$ cannot be cut.
+# `complexity` finds it with exact integer capacities. A bipartite $U$ can only use vertices without a loop, and it tries all subsets of up to 18 of those.
 # Beyond that, and in higher rank, it returns bounds.
 
 # %% tags=["parameters"]
@@ -72,14 +75,13 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# In higher rank we have only an upper bound. On the paper's instances it is at most the size of the perturbation.
+# In higher rank we have only an upper bound. On the paper's instances it is at most $\|P\|_F$, the change that the perturbation makes in the observed data.
 
 # %%
 for rank in [1, 2, 3]:
-    print(
-        f"rank {rank}:",
-        bmmc.complexity(bmmc.example1(n=5 * rank, rank=rank, gamma=0.1, rng=seed)),
-    )
+    case = bmmc.example1(n=5 * rank, rank=rank, gamma=0.1, rng=seed)
+    change = np.linalg.norm(case.problem.residual(case.at(0).factor))
+    print(f"rank {rank}: {bmmc.complexity(case)}, and ‖P‖ = {change:.4f}")
 
 # %% [markdown]
 # ## Does it predict success?

@@ -141,4 +141,4 @@ bmmc.diagnose(partial)
 # ## Try this
 #
 # - Set `rank = 2`. Expect a closer fit to the stocks.
-# - Save `observed.to_csv("mine.csv")`, blank a whole row and its column, and pass the file as `path`.
+# - Save `observed.to_csv("mine.csv")`, blank a whole row and its column, and pass the file as `path` with `tol = 0.3`. Expect "ambiguous", and an entry of that row to observe next.

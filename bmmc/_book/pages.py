@@ -25,7 +25,16 @@ Found = dict[str, tuple[Verdict, Path]]
 
 def setup(app: Any) -> dict[str, bool]:
     generate(Path(app.srcdir))
+    app.connect("html-page-context", _drop_thebe, priority=900)
     return {"parallel_read_safe": True}
+
+
+def _drop_thebe(app: Any, page: str, template: str, context: Any, tree: Any) -> None:
+    """Jupyter Book adds Thebe's script twice, which is an error in the browser. It is not used."""
+    scripts = context["script_files"]
+    context["script_files"] = [
+        s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}".lower()
+    ]
 
 
 def generate(root: Path) -> None:

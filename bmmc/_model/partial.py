@@ -43,7 +43,7 @@ def mirrored(
         raise InputError(
             f"The triangles disagree, so the matrix is not symmetric: entry {here} is {values[a]}, "
             f"but {there} is {values[b]}. Correct one, or leave it unobserved (a zero counts as an "
-            "observation). If they differ by rounding, raise tol."
+            "observation). If they differ by rounding, raise tol to their relative difference."
         )
     i, j = np.divmod(keys, n)
     off = i != j
@@ -52,6 +52,8 @@ def mirrored(
 
 def column_order(rows: list[Any], columns: list[Any]) -> list[int]:
     """Match columns to rows by their labels, or by position if they have none in common."""
+    if "" in columns:
+        raise InputError("A column has no label. Add one, or delete the column if it is empty.")
     for side in (rows, columns):
         if len(set(side)) < len(side):
             twice = next(label for label in side if side.count(label) > 1)
@@ -68,7 +70,8 @@ def _from_frame(frame: Any) -> tuple[list[Any], Array]:
 
     n = square_size("observed", frame.shape)
     rows, columns = frame.index.tolist(), frame.columns.tolist()
-    if list(map(str, rows)) != list(map(str, columns)):
+    unnamed = rows == list(range(n)) and set(map(str, rows)) != set(map(str, columns))
+    if not unnamed and list(map(str, rows)) != list(map(str, columns)):
         by_text = set(map(str, rows)) == set(map(str, columns))  # as read_csv leaves numbers
         sides = [list(map(str, side)) if by_text else side for side in (rows, columns)]
         frame = frame.iloc[:, column_order(*sides)]
@@ -81,5 +84,4 @@ def _from_frame(frame: Any) -> tuple[list[Any], Array]:
         )
     if any(dtype.kind == "c" for dtype in numbers.dtypes):
         raise InputError("observed is complex; bmmc handles real matrices only.")
-    unnamed = rows == list(range(n)) and set(map(str, rows)) != set(map(str, columns))
     return columns if unnamed else rows, numbers.to_numpy(dtype=float, na_value=np.nan)

@@ -1,5 +1,6 @@
 """Reading a partial symmetric matrix from a file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -62,13 +63,13 @@ def read_matrix(
     try:
         file = Path(path)
         check.within(BYTE_LIMIT, file.stat().st_size, "bytes", _TOO_LARGE)
-        kind, names = file.name.lower().removesuffix(".gz").rpartition(".")[2], None
+        kind, names = file.name.lower().rpartition(".")[2], None
         if kind == "npy":
             matrix = np.load(file, mmap_mode="r", allow_pickle=False)
             check_rows(square_size("The array", matrix.shape))
         elif kind in ("mtx", "mm"):
             matrix = _matrix_market(file)
-        elif kind in ("xlsx", "xls", "ods", "npz", "mat", "json", "parquet"):
+        elif kind in ("xlsx", "xls", "ods", "npz", "mat", "json", "parquet", "gz", "zip"):
             raise InputError(f"bmmc does not read .{kind} files. Save the table as CSV.")
         else:
             text = file.read_text(encoding=encoding)
@@ -111,5 +112,14 @@ def _matrix_market(file: Path) -> Any:
             f"Its first line says '{field} {symmetry}', but real values of a symmetric matrix are "
             "needed. Export it as 'real symmetric' or 'real general'."
         )
+    # SciPy reads as much of a value as it can, and would take 1,5 or 1.5D+03 for a smaller number.
+    number = (
+        r"[-+]?\d+(\.0*)?" if field == "integer" else r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan)"
+    )
+    valid = re.compile(rf"\s*(%.*|(\d+\s+){{0,2}}{number})?\s*".encode(), re.IGNORECASE)
+    for k, line in enumerate(file.read_bytes().splitlines(), start=1):
+        if not valid.fullmatch(line):
+            text = line.decode("latin-1")
+            raise InputError(f"Line {k}, {text!r}, needs a plain {field} number. Correct it.")
     matrix = mmread(file, spmatrix=False)
     return matrix if sp.issparse(matrix) else np.asarray(matrix)

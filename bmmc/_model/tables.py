@@ -29,7 +29,7 @@ def read_table(
         if len(cells) != cells.shape[1]:
             raise InputError("The table is empty. Check the file, and skip_rows.")
         return None, np.full(cells.shape, np.nan)
-    has_top, has_side = _find_labels(filled) if labels is None else (labels, labels)
+    has_top, has_side = _find_labels(filled, cells.shape) if labels is None else (labels, labels)
     if has_top or has_side:
         names, body = _labelled(cells, has_top, has_side)
     else:
@@ -39,6 +39,8 @@ def read_table(
 
 def _cells(text: str, sep: str | None, skip: int) -> pd.DataFrame:
     """Split into stripped strings, indexed by line and column from 1, without blank lines."""
+    while re.match(r"#(?!N/A)", "".join(text.split("\n", skip)[skip:]), re.IGNORECASE):
+        skip += 1  # a comment, as NumPy writes
     text = "".join(text.split("\n", skip)[skip:])
     lines = re.sub(r'"[^"]*"', '"', text).removesuffix("\n").split("\n")
     used = [line for line in lines if line.strip(" ")]
@@ -68,7 +70,7 @@ def _cells(text: str, sep: str | None, skip: int) -> pd.DataFrame:
     return frame[~(frame.index.isin(blank) & (frame == "").all(axis=1))]
 
 
-def _find_labels(filled: pd.DataFrame) -> tuple[bool, bool]:
+def _find_labels(filled: pd.DataFrame, shape: tuple[int, int]) -> tuple[bool, bool]:
     """Say whether the first row, and the first column, hold labels."""
     cells = filled.to_numpy()
     cells = cells[:, : np.flatnonzero((cells != "").any(axis=0))[-1] + 1]
@@ -76,18 +78,36 @@ def _find_labels(filled: pd.DataFrame) -> tuple[bool, bool]:
     if _words(top) or _words(side):
         numbered = _words(top) and len(top) == len(side) and _numbering(side)
         return _words(top), _words(side) or numbered
-    if len(side) == len(top) + 1 and corner == "0" and _counting([corner, *top]):
+    if (
+        (shape[0] == len(top) + 2 or len(side) == len(top) + 1)
+        and corner == "0"
+        and _counting([corner, *top])
+    ):
         return True, False
-    if len(top) == len(side) + 1 and corner == "0" and _counting([corner, *side]):
+    if (
+        (shape[1] == len(side) + 2 or len(top) == len(side) + 1)
+        and corner == "0"
+        and _counting([corner, *side])
+    ):
         return False, True
-    if top != side or not _numbering(top) or not (corner == "" or _words([corner])):
+    if (
+        top != side
+        or "" in top
+        or len(set(top)) < len(top)
+        or not (corner == "" or _words([corner]))
+    ):
         return False, False
-    if corner or (len(top) > 1 and top[0] == "0" and _counting(top)):
+    if (corner and top) or (len(top) > 1 and top[0] == "0" and _counting(top)):
         return True, True
-    # A symmetric matrix whose first entry is unobserved looks much like numbered labels.
+    # A symmetric matrix whose first entry is unobserved looks much like numbers used as labels.
     rest = cells[1:, 1:]
-    rising = len(top) > 2 and sorted(top, key=int) == top and all(rest.diagonal())
-    if len(top) > 1 and (_counting(top) or rising or any("." in cell for cell in rest.ravel())):
+    only_gap = all(cell.lower() not in UNOBSERVED for cell in [*rest.diagonal(), *top])
+    whole = _numbering(top) and (
+        _counting(top)
+        or any("." in cell for cell in rest.ravel())
+        or all(int(cell) > 99 and int(cell) - k == int(top[0]) for k, cell in enumerate(top))
+    )
+    if len(top) > 1 and (whole or (only_gap and len(top) > 2)):
         raise InputError(
             f"The first row, {', '.join(top[:3])}…, could be labels or data. "
             "Pass labels=True or labels=False."
@@ -97,7 +117,7 @@ def _find_labels(filled: pd.DataFrame) -> tuple[bool, bool]:
 
 def _words(cells: list[str]) -> bool:
     """Whether these can only be labels."""
-    return any(c.lower() not in UNOBSERVED for c in cells) and not any(
+    return any(c.lower() not in UNOBSERVED and c not in "-–." for c in cells) and not any(
         map(NUMERIC.fullmatch, cells)
     )
 

@@ -21,6 +21,7 @@ def read(tmp_path, text, name="m.csv", **options):
         ("\ufeff1;2.5;NA\r\n2.5;n/a;-6\r\nNaN;-6;9", {}),
         ("1\t2.5\t\n2.5\t\t-6\n\t-6\t9\n", {}),
         ("1 2.5  nan\n 2.5 nan -6\nnan -6 9\n", {}),
+        ("# my data\n1 2.5 nan\n2.5 nan -6\nnan -6 9\n", {}),
         ("1,2.5,\n,,-6\n,,9\n", {}),
         ("1\n2.5,\n,−6,9\n", {}),
         ('\n"1", "2.5",\n\n,,\n2.5, ,-6\n,-6,9\n,,\n\n', {}),
@@ -55,12 +56,11 @@ def test_labels_are_kept(tmp_path, text):
 @pytest.mark.parametrize("row", [0, 1, 2])
 @pytest.mark.parametrize(("header", "index"), [(0, 0), (1, 0), (0, 1), (1, 1)])
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
-def test_a_row_with_nothing_observed(tmp_path, row, header, index, scale):
+@pytest.mark.parametrize("names", [list("abc"), None])
+def test_a_row_with_nothing_observed(tmp_path, row, header, index, scale, names):
     matrix = scale * np.outer([1.1, 2.3, 3.7], [1.1, 2.3, 3.7])
     matrix[row] = matrix[:, row] = NAN
-    text = pd.DataFrame(matrix, list("abc"), list("abc")).to_csv(
-        header=bool(header), index=bool(index)
-    )
+    text = pd.DataFrame(matrix, names, names).to_csv(header=bool(header), index=bool(index))
     np.testing.assert_array_equal(read(tmp_path, text), matrix)
 
 
@@ -90,6 +90,11 @@ def test_matrix_market_and_npy(tmp_path):
         ("m.csv", ",1,2\n1,1,2\n2,2,4\n", "labels=True"),
         ("m.csv", ",a,a\na,1,2\na,2,4\n", "used twice"),
         ("m.csv", ",a,note,b\na,1,x,2\nb,2,y,4\n", "'note' has no row"),
+        ("m.csv", ",2019,2020,2021\n2019,,2,3\n2020,2,,6\n2021,3,6,", "labels=True"),
+        ("m.csv", ",0.5,1,2\n0.5,1,2,3\n1,2,4,6\n2,3,6,9", "labels=True"),
+        ("m.csv", "1,-,-\n2,4,-\n3,6,9", "Line 1, column 2 holds '-'"),
+        ("m.mtx", MARKET + "real general\n1 1 1\n1 1 1.5D+03\n", "Line 3"),
+        ("m.mtx", MARKET + "integer general\n1 1 1\n1 1 1.5\n", "Line 3"),
         ("m.csv", "", "empty"),
         ("m.csv", ",é\né,1\n".encode("cp1252"), "encoding="),
         ("m.csv", "1," * 4000, "limit"),

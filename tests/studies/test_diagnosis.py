@@ -134,6 +134,19 @@ def test_rounded_data_need_a_tolerance(rank):
     assert checked(observed, rank, tol=1e-3).verdict == "unique"
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_rounded_band_is_never_denied_or_wrongly_completed(seed):
+    band = abs(np.subtract.outer(range(30), range(30))) <= 2
+    instance = bmmc.Instance(np.random.default_rng(seed).standard_normal((30, 2)), band)
+    report = checked(instance.problem.observed.round(3), 2, tol=1e-3)
+    assert report.verdict != "inconsistent"
+    assert report.verdict != "unique" or instance.error(report.factor) < 0.05
+
+
+def test_rows_in_much_smaller_units_are_pointed_out():
+    assert "rescale" in checked([[4e8, 1e4, 2e3], [1e4, 1, 0.9], [2e3, 0.9, 1]]).reason
+
+
 def test_every_container_gives_the_same_report():
     full = bmmc.Instance([1, 2, 0, 3], bmmc.example2(n=4).mask).problem.observed
     i, j = np.nonzero(~np.isnan(full))

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..._model.arguments import Array
+from ..._model.entries import products
 from ..._model.problem import Problem
 from ..._solvers.fitting import least_squares
 from .deduction import Deduction, Places, relative_errors
-from .seeds import independent, seeds, spread
+from .seeds import MARGIN, independent, seeds, spread
 
 
 class _Conflict(Exception):
@@ -14,7 +15,7 @@ class _Conflict(Exception):
         self.reason, self.rows = reason, rows
 
 
-def deduce(problem: Problem, tol: float) -> Deduction:
+def deduce(problem: Problem, tol: float, noise: float) -> Deduction:
     """Return "unique", "inconsistent", or "unknown" with a guess and entries to observe next."""
     table, r = problem.observed, problem.rank
     best = np.full((problem.n, r), np.nan)
@@ -24,7 +25,7 @@ def deduce(problem: Problem, tol: float) -> Deduction:
             if x is None:
                 raise _Conflict("They force a matrix that is not positive semidefinite.", used)
             best = max(
-                best, _grow(problem, table, x, used, tol), key=lambda y: np.isfinite(y).sum()
+                best, _grow(problem, table, x, used, tol, noise), key=lambda y: np.isfinite(y).sum()
             )
             if np.isfinite(best).all():
                 reason = (
@@ -42,13 +43,17 @@ def deduce(problem: Problem, tol: float) -> Deduction:
 
 def _check_small_minors(table: Array, tol: float) -> None:
     diagonal = table.diagonal()
-    if (negative := np.flatnonzero(diagonal < 0)).size:
+    if (negative := np.flatnonzero(diagonal < -tol)).size:
         raise _Conflict("A diagonal entry is negative.", negative[:1])
-    if (large := np.argwhere(table**2 > (1 + tol) * np.outer(diagonal, diagonal))).size:
+    if (
+        large := np.argwhere(
+            (np.abs(table) - tol).clip(0) ** 2 > np.outer(diagonal + tol, diagonal + tol)
+        )
+    ).size:
         raise _Conflict("An entry is too large for its two diagonal entries.", large[0])
 
 
-def _grow(problem: Problem, table: Array, x: Array, used: Array, tol: float) -> Array:
+def _grow(problem: Problem, table: Array, x: Array, used: Array, tol: float, noise: float) -> Array:
     """Spread from a seed. Refit whenever errors build up, since they can grow at every row."""
     (rows, cols), level = problem.entries, 1e-11
     x[table.diagonal() == 0] = 0
@@ -59,16 +64,16 @@ def _grow(problem: Problem, table: Array, x: Array, used: Array, tol: float) -> 
         return rows[inside], cols[inside], problem.values[inside]
 
     def refit(entries: tuple[Array, Array, Array]) -> tuple[Array, float]:
-        fit = least_squares(*entries, np.nan_to_num(x), steps=12)
-        return fit, relative_errors(*entries, fit).max()
+        fit = least_squares(*entries, np.nan_to_num(x), steps=30)
+        return fit, np.abs(products(fit, *entries[:2]) - entries[2]).max()
 
     while True:
         solved = np.isfinite(x[:, 0])
         entries = among(solved)
         errors = relative_errors(*entries, x)
-        if errors.max(initial=0) > min(level, tol):
+        if errors.max(initial=0) > level:
             fit, error = refit(entries)
-            if error > tol:
+            if error > (MARGIN if noise else 1) * tol:
                 k = errors.argmax()
                 cause = _ancestors(parents, [entries[0][k], entries[1][k]], len(x))
                 small = solved[cause].all() and refit(among(cause))[1] > tol
@@ -77,8 +82,9 @@ def _grow(problem: Problem, table: Array, x: Array, used: Array, tol: float) -> 
                     reason,
                     np.flatnonzero((cause if small else solved) | np.isin(np.arange(len(x)), used)),
                 )
-            x[solved], level = fit[solved], max(level, 10 * error)
-        if not (found := dict(spread(table, x, x, max(tol, 1e-9)))):
+            x[solved], level = fit[solved], max(level, 10 * relative_errors(*entries, fit).max())
+            noise = max(noise, error) if error > 1e-10 else noise
+        if not (found := dict(spread(table, x, x, max(tol, 1e-9), noise))):
             return x
         parents |= found
 

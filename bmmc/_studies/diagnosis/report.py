@@ -105,14 +105,15 @@ class Diagnosis:
             text = (
                 f"{found.n_best} of {found.starts} random starts reached the best fit "
                 f"(95%: {low:.0%} to {high:.0%}). "
-                f"Distinct strict minima found: {found.n_minima}. "
+                + f"Distinct strict minima found: {found.n_minima}. "
+                * bool(found.n_minima)
             )
             lines.append(("Gradient descent", text + advice * (self.verdict != "ambiguous")))
         if metric := self.complexity:
             floor = "" if metric.lower == metric.upper else f"from {metric.lower:.3g} to "
-            lines.append(
-                ("Distance to ambiguity", f"{floor}{metric.upper:.3g}, relative to the data.")
-            )
+            text = f"{floor}{metric.upper:.3g}, relative to the data."
+            never = "infinite; no data on this mask are ambiguous."
+            lines.append(("Distance to ambiguity", text if metric.witness else never))
         return lines + [("Left out", note) for note in self.notes]
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ import scipy.linalg
 from ..._model.arguments import Array
 
 ATTEMPTS = 40
+MARGIN = 30  # noise is amplified along the way, so a conflict must exceed the tolerance by this
 
 
 def independent(vectors: Array, count: int, tol: float) -> Array:
@@ -31,16 +32,25 @@ def independent(vectors: Array, count: int, tol: float) -> Array:
     return live[order[: np.cumprod(pivots > tol * weights[order[: len(pivots)]]).sum()]]
 
 
-def spread(table: Array, source: Array, target: Array, tol: float) -> Iterator[tuple[int, Array]]:
-    """Solve each NaN row of `target` that is observed against r independent rows of `source`."""
+def spread(
+    table: Array, source: Array, target: Array, tol: float, noise: float = 0
+) -> Iterator[tuple[int, Array]]:
+    """Solve each NaN row of `target` that is observed against r independent rows of `source`.
+
+    With noise, a row is only known to about noise/σ, where σ measures that independence. So σ
+    must be well above √noise, or a reflection through nearly dependent rows would fit as well.
+    """
     r, known = source.shape[1], np.flatnonzero(~np.isnan(source[:, 0]))
     waiting = np.flatnonzero(np.isnan(target[:, 0]))
     seen = ~np.isnan(table[np.ix_(waiting, known)])
     counts = seen.sum(axis=1)
     for k in np.argsort(-counts, kind="stable")[: np.sum(counts >= r)]:
         i, around = waiting[k], known[seen[k]]
+        if noise and np.linalg.svdvals(source[around])[-1] ** 2 < 10 * noise:
+            continue
         if len(parents := around[independent(source[around], r, tol)]) == r:
-            target[i] = np.linalg.solve(source[parents], table[i, parents])
+            parents = around if noise else parents
+            target[i] = np.linalg.lstsq(source[parents], table[i, parents], rcond=0)[0]
             yield int(i), parents
 
 
@@ -57,9 +67,9 @@ def seeds(table: Array, r: int, tol: float) -> Iterator[tuple[Array | None, Arra
                 break
         used = ~np.isnan(left[:, 0]) | ~np.isnan(right[:, 0])
         covered |= used
-        if gram is not None:
-            positive = np.linalg.eigvalsh(gram)[0] > 0
-            yield left @ np.linalg.cholesky(gram) if positive else None, np.flatnonzero(used)
+        lowest = 0 if gram is None else np.linalg.eigvalsh(gram)[0]
+        if gram is not None and not -MARGIN * tol <= lowest <= 0:
+            yield left @ np.linalg.cholesky(gram) if lowest > 0 else None, np.flatnonzero(used)
         if (attempts := attempts + 1) == ATTEMPTS:
             return
 

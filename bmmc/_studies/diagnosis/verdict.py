@@ -14,7 +14,7 @@ from ..._model.partial import partial_matrix
 from ..._model.problem import Problem
 from ..metric import complexity
 from . import higher_rank, rank_one
-from .deduction import Deduction, misfit
+from .deduction import Deduction, misfit, relative_errors
 from .report import Diagnosis
 from .search import EXACT, fits, second_completion
 from .survey import descent_ends, summarise
@@ -67,6 +67,9 @@ def diagnose(
     with np.errstate(all="ignore"):
         found = _decide(problem, tol, ends)
     x, unique = found.factor, found.verdict == "unique"
+    if found.other is not None and not found.places:
+        gaps = np.abs(x @ x.T - found.other @ found.other.T)
+        found = replace(found, places=[divmod(int(gaps.argmax()), problem.n)])
     places = dict.fromkeys((labels[min(pair)], labels[max(pair)]) for pair in found.places)
     too_large = f"gradient descent and the metric, since n·r = {x.size:,} is above {COSTLY}."
     return Diagnosis(
@@ -88,7 +91,8 @@ def diagnose(
 
 def _decide(problem: Problem, tol: float, ends: Array) -> Deduction:
     found = _deduce(problem, tol)
-    if found.verdict in ("unique", "ambiguous") and misfit(problem, found.factor) <= tol:
+    exact = misfit(problem, found.factor) <= (tol if problem.rank == 1 else min(tol, EXACT))
+    if found.verdict in ("unique", "ambiguous") and exact:
         return found
     best, *others = fits(problem, found.factor, ends)
     error = misfit(problem, best)
@@ -111,23 +115,25 @@ def _decide(problem: Problem, tol: float, ends: Array) -> Deduction:
     fit = trimmed if misfit(problem, trimmed) <= tol else best
     fitted = sp.coo_array((products(fit, *problem.entries), problem.entries), (problem.n,) * 2)
     smooth = Problem(fitted, rank=problem.rank)
-    found = _deduce(smooth, 1e-9 if problem.rank == 1 else tol)
+    found = _deduce(smooth, 1e-9 if problem.rank == 1 else tol, error if error > EXACT else 0)
     if found.verdict not in ("unique", "ambiguous"):
         places = found.places if found.verdict == "unknown" else []
         found = _explore(smooth, Deduction("unknown", fit, "A fit was found.", None, places), [])
-    return replace(
-        found, reason=f"{found.reason} The data are matched to the tolerance, not exactly."
-    )
+    reason = f"{found.reason} That describes the fit, which matches the data to the tolerance."
+    off = relative_errors(*problem.entries, problem.values, found.factor) > max(0.1, 1e3 * tol)
+    if (off & (problem.values != 0)).any():
+        reason += " Some rows are so small that it ignores them: rescale the rows, or lower tol."
+    return replace(found, reason=reason)
 
 
-def _deduce(problem: Problem, tol: float) -> Deduction:
+def _deduce(problem: Problem, tol: float, noise: float = 0) -> Deduction:
     if problem.rank == 1:
         return rank_one.deduce(problem, tol)
-    found = higher_rank.deduce(problem, tol)
+    found = higher_rank.deduce(problem, tol, noise)
     if found.verdict != "unknown":
         return found
     # The data may have a lower rank. A singular 2×2 minor then forces two rows to be parallel.
-    lower = _deduce(Problem(problem, rank=problem.rank - 1), tol)
+    lower = _deduce(Problem(problem, rank=problem.rank - 1), tol, noise)
     if lower.verdict not in ("unique", "ambiguous"):
         return found
     lower = replace(lower, factor=np.pad(lower.factor, [(0, 0), (0, 1)]))
