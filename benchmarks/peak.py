@@ -9,7 +9,11 @@ from numba.extending import intrinsic
 
 from .harness import timed
 
-WIDTH, ROUNDS = 48, 20_000_000  # enough independent lanes to hide the latency
+WIDTH, CHAINS, ROUNDS = (
+    4,
+    12,
+    20_000_000,
+)  # AVX2, with enough independent chains to hide the latency
 
 
 @intrinsic
@@ -19,16 +23,22 @@ def _chains(typer: Any, start: Any) -> Any:
         fused = cgutils.get_or_insert_function(
             build.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{WIDTH}f64"
         )
-        lanes = vector([0.0] * WIDTH)
-        for k in range(WIDTH):
+        half, states = vector([0.5] * WIDTH), []
+        for k in range(CHAINS):
             value = build.fadd(arguments[0], ir.DoubleType()(k))
-            lanes = build.insert_element(lanes, value, index(k))
-        state, half = cgutils.alloca_once_value(build, lanes), vector([0.5] * WIDTH)
+            lanes = build.insert_element(half, value, index(0))
+            for lane in range(1, WIDTH):
+                lanes = build.insert_element(
+                    lanes, build.fmul(value, ir.DoubleType()(lane + 1)), index(lane)
+                )
+            states.append(cgutils.alloca_once_value(build, lanes))
         with cgutils.for_range(build, cgutils.intp_t(ROUNDS)):
-            build.store(build.call(fused, [build.load(state), half, half]), state)
+            for state in states:
+                build.store(build.call(fused, [build.load(state), half, half]), state)
         total = arguments[0]
-        for k in range(WIDTH):
-            total = build.fadd(total, build.extract_element(build.load(state), index(k)))
+        for state in states:
+            for lane in range(WIDTH):
+                total = build.fadd(total, build.extract_element(build.load(state), index(lane)))
         return total
 
     return numba.float64(start), generate
@@ -40,4 +50,4 @@ def _spin(start: float) -> float:
 
 
 def multiply_adds_a_nanosecond() -> float:
-    return WIDTH * ROUNDS / timed(lambda: _spin(0.3), 8)[0] / 1e9
+    return WIDTH * CHAINS * ROUNDS / timed(lambda: _spin(0.3), 8)[0] / 1e9

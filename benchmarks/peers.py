@@ -168,7 +168,7 @@ def dense() -> None:
 @benchmark(cores=2)
 def threads() -> None:
     instance = bmmc.random_instance(m=10, rank=2)
-    run = partial(bmmc.descend, instance.problem, _starts(instance, 50_000))
+    run = partial(bmmc.descend, instance.problem, _starts(instance, 200_000))
     one, two = (timed(partial(run, threads=k), 5)[0] for k in (1, 2))
     report("gain from a second thread, n = 20, r = 2", one / two, "×")
     alone = multiply_adds_a_nanosecond()

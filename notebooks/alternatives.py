@@ -22,12 +22,13 @@ seed = 0
 # %%
 import warnings
 
-import bmmc
 import cvxpy as cp
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -221,7 +222,7 @@ print(
 )
 
 # %% [markdown]
-# **The relaxation** has two failures of its own. At a tiny $\gamma$ the entries that tie the signs enter at order $\gamma^2$, below the solver's tolerance, and it returns a wrong matrix. With noise, it uses its slack to shrink those entries. And
+# **The relaxation** has failures of its own. At a tiny $\gamma$ the entries that tie the signs enter at order $\gamma^2$, below the solver's tolerance, and it returns a wrong matrix. With noise, it uses its slack to shrink those entries. And
 # without a diagonal, the least trace need not be the truth at all. Here is a 5-cycle that is in $\mathcal L$, with exact data:
 
 # %%

@@ -35,9 +35,10 @@ samples = 1000  # test matrices of each kind
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)

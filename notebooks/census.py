@@ -31,10 +31,11 @@ gamma = 0.1  # size of the perturbation
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+
+import bmmc
 
 bmmc.plot.use_style()
 

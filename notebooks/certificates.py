@@ -36,9 +36,10 @@ gamma = 0.005  # size of the perturbation
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 

@@ -14,11 +14,12 @@ seed = 0
 # %%
 from itertools import product
 
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
+
+import bmmc
 
 bmmc.plot.use_style()
 
@@ -87,10 +88,9 @@ reached = (counts["star"] >= counts["promised for the star"]).all()
 bmmc.verdict(
     "Corollary 1",
     f"At n = {n} the star has at least {counts['star'].iloc[-1]} spurious minima, "
-    "and the "
-    "mask with n² − 2 entries has at least "
-    f"{counts['all but two entries'].iloc[-1]}. "
-    "The second claim needs n ≥ 3: at n = 2 the class has no such mask.",
+    "and the mask with n² − 2 entries has at least "
+    f"{counts['all but two entries'].iloc[-1]}. The second claim needs n ≥ 3: at n = "
+    "2 the class has no such mask.",
     check=reached and counts["all but two entries"].all() and not any(at_two),
     shows="corrected",
     evidence="proved" if all(proofs) else "checked",

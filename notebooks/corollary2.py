@@ -16,11 +16,12 @@ samples = 60  # random truths on which the corrected form is checked
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
+
+import bmmc
 
 bmmc.plot.use_style()
 
@@ -132,8 +133,8 @@ print(f"{passed} of {samples} provably have all their spurious minima.")
 bmmc.verdict(
     "Corollary 2",
     "On the three-vertex star, z = (1, t, 1) meets the condition for large t, yet "
-    f"has no spurious minimum (by a census at t = {t:g}, by hand for all t ≥ 3). "
-    "The statement holds once h takes min|z_S|/‖z_S‖, as its proof suggests; ‖z_T‖ ≤ "
+    f"has no spurious minimum (by a census at t = {t:g}, by hand for all t ≥ 3). The "
+    "statement holds once h takes min|z_S|/‖z_S‖, as its proof suggests; ‖z_T‖ ≤ "
     "min|z_S|/3 is enough.",
     evidence="proved",
     check=census.exhaustive and census.count_by_index[0] == 2 and passed == samples,

@@ -33,12 +33,13 @@ starts = 400  # for each success rate
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy.stats import bootstrap, spearmanr
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -201,11 +202,9 @@ own, other = scores.loc["the paper's kind"], scores.loc["generic"]
 bmmc.verdict(
     "Conjecture of Section 4",
     "It holds as a tendency. On the paper's kind of problem the metric's rank "
-    "correlation "
-    f"with success is {own.metric}, against {own.observed} for the number of "
-    "observations. "
-    f"On generic problems the two are {other.metric} and {other.observed}. It does "
-    "not decide whether spurious minima exist.",
+    f"correlation with success is {own.metric}, against {own.observed} for the "
+    f"number of observations. On generic problems the two are {other.metric} and "
+    f"{other.observed}. It does not decide whether spurious minima exist.",
     check=spearmanr(
         *data["the paper's kind"][["metric", "success"]].T.to_numpy(),
         alternative="greater",

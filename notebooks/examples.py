@@ -20,9 +20,10 @@ frames = 12  # positions of the slider
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 
@@ -123,8 +124,7 @@ def judge(name, also=True):
     return bmmc.verdict(
         name,
         f"At n = {n} and γ = {gamma} there are at least {count} spurious minima; for "
-        "small γ "
-        f"the paper promises {promised}.",
+        f"small γ the paper promises {promised}.",
         check=also and count >= promised,
         evidence="proved" if bmmc.certify_family(examples[name]) else "checked",
         outside=examples[name].violations(),

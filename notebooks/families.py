@@ -53,11 +53,12 @@ seed = 0
 from fractions import Fraction
 from itertools import combinations
 
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 from matplotlib.patches import Rectangle
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)

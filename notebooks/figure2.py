@@ -46,11 +46,12 @@ progress = False  # show progress bars
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
+
+import bmmc
 
 bmmc.plot.use_style()
 
@@ -80,7 +81,7 @@ def curve(blocks, rank, set_size):
 top = [curve(n, 1, size) for size in set_sizes]
 bottom = [curve(m, rank, size) for rank, size in pairs]
 
-# %%
+# %% tags=["hide-input"]
 _, axes = plt.subplots(2, 1, figsize=(7, 6.2), sharex=True)
 for ax, panel, title in zip(
     axes,
@@ -156,9 +157,8 @@ bmmc.verdict(
     "Figure 2",
     "From small starts, the rate at small γ equals 2^(−r(|S|−1)) within sampling "
     f"error on {agrees.sum()} of {len(table)} curves, and above γ = 0.2 the median "
-    f"curve is at {gain:.2f} times that. "
-    "A lower rate and a strong rise, as the text describes, appear with other "
-    "choices of the settings that it leaves open.",
+    f"curve is at {gain:.2f} times that. A lower rate and a strong rise, as the text "
+    "describes, appear with other choices of the settings that it leaves open.",
     check=agrees.all(),
     evidence="estimated",
 )

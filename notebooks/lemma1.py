@@ -21,11 +21,12 @@ seed = 0
 # %%
 from itertools import product
 
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 from flint import arb, arb_mat
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -164,8 +165,7 @@ promised = 2 ** (rank * len(S)) - 2**rank
 bmmc.verdict(
     "Lemma 1",
     f"With r = {rank} and |S| = {len(S)}, the slice holds at least {strict} strict "
-    "spurious "
-    f"minima; the lemma promises {promised}.",
+    f"spurious minima; the lemma promises {promised}.",
     check=strict >= promised
     and zeros["the slice"] == 0
     and zeros["all directions"] == rotations,

@@ -18,15 +18,16 @@ witness_starts = 8000  # for the loss that breaks the symmetry
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from bmmc.losses import Coupled, WeightedSquares
-from bmmc.optimisers import gradient_flow
 from matplotlib.colors import ListedColormap
 from scipy.optimize import root
 from scipy.stats import binomtest, chisquare
+
+import bmmc
+from bmmc.losses import Coupled, WeightedSquares
+from bmmc.optimisers import gradient_flow
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -183,8 +184,8 @@ bmmc.verdict(
     "Lemma 2",
     f"With squares, {radial.arrived.sum():,} of {2 * starts:,} radial starts reach "
     f"one of the {minima} global minima, with equal frequency (p = "
-    f"{radial['p-value'].iloc[0]:.2f} and {radial['p-value'].iloc[1]:.2f}). "
-    "For other losses the proof has a gap.",
+    f"{radial['p-value'].iloc[0]:.2f} and {radial['p-value'].iloc[1]:.2f}). For "
+    "other losses the proof has a gap.",
     check=(radial["p-value"] > 0.001).all()
     and (radial.arrived > 0.999 * starts).all(),
     evidence="estimated",
@@ -215,8 +216,7 @@ for case in [coupled, mild]:
 bmmc.verdict(
     "Proof of Lemma 2",
     "The symmetry step is proved for squares only; it extends to losses with g(DRD) "
-    "= g(R). "
-    "With a coupled loss that meets Assumption 2, the pair ±(1, 0, 1) gets "
+    "= g(R). With a coupled loss that meets Assumption 2, the pair ±(1, 0, 1) gets "
     f"{shares[0]} of the starts at δ = 1/6, and {shares[1]} at δ = 1/15 (95%), not "
     "½.",
     check=all(unequal) and np.isclose(report.delta, 1 / 6),

@@ -22,10 +22,11 @@ rank = 2  # side of a block
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 

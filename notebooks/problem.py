@@ -24,9 +24,10 @@ rank = 2  # columns of the factor
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 

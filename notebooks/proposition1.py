@@ -18,11 +18,12 @@ sizes = [16, 32, 64, 128, 256]  # numbers of blocks at which operations are coun
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -44,7 +45,7 @@ recovered = instance.error(x) < 1e-9
 print(instance, instance.membership())
 print("Relative error below 1e-9:", recovered)
 
-# %%
+# %% tags=["hide-input"]
 _, axes = plt.subplots(1, 2, figsize=(6.6, 3), sharey=True)
 top = abs(z @ z.T).max()
 for ax, table, title in zip(
@@ -111,7 +112,7 @@ for m in sizes:
 costs = pd.DataFrame(rows).set_index("n")
 costs
 
-# %%
+# %% tags=["hide-input"]
 plt.loglog(costs["dense"], "o-", label="every off-diagonal block observed")
 plt.loglog(costs["band"], "s-", label="a band observed")
 plt.loglog(costs["bound"], "--", color="0.4", label="$n^2/r^2 + nr^2$")
@@ -152,8 +153,7 @@ ratio = costs[["band", "dense"]].div(costs["bound"], axis=0).max(axis=None)
 bmmc.verdict(
     "Proposition 1",
     f"Every instance was recovered to 1e-9, in at most {ratio:.1f} (n²/r² + nr²) "
-    "operations. "
-    "That is the cost of a factor; writing out all of M* takes n²r.",
+    "operations. That is the cost of a factor; writing out all of M* takes n²r.",
     check=recovered and ratio < 4,
     outside=instance.membership().failed,
 )

@@ -20,10 +20,11 @@ seed = 0
 # %%
 from itertools import combinations
 
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -135,9 +136,8 @@ printed, mended = escape(pair, x, 0, 0.1, as_printed=True), escape(pair, x, 0, 0
 bmmc.verdict(
     "Proof of Proposition 2",
     f"At a saddle whose lowest curvature is {pair.problem.min_curvature(x):.2f}, the "
-    "printed direction has curvature zero. "
-    "With the left null vector of the hub's block in place of the right one, it has "
-    f"{mended:.2f}.",
+    "printed direction has curvature zero. With the left null vector of the hub's "
+    f"block in place of the right one, it has {mended:.2f}.",
     check=not pair.problem.gradient(x).any() and abs(printed) < 1e-12 and mended < 0,
     shows="slip",
 )
@@ -200,9 +200,8 @@ bmmc.verdict(
     "Corollary 4",
     f"The larger mask has at least {found.n_spurious} spurious classes, as against "
     f"{promised} promised. That the smaller has none is Proposition 2, which is only "
-    "checked. "
-    "Only the definition needs a change: G₂ must leave out the hub, to be disjoint "
-    "from G₁.",
+    "checked. Only the definition needs a change: G₂ must leave out the hub, to be "
+    "disjoint from G₁.",
     check=bool(overlap) and found.n_spurious >= promised and benign.n_spurious == 0,
     shows="corrected",
     evidence="proved" if proof.n_spurious_classes >= promised else "checked",

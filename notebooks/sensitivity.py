@@ -20,11 +20,12 @@ seed = 0
 # %%
 from dataclasses import replace
 
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
+
+import bmmc
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)

@@ -24,9 +24,10 @@ seed = 0
 # %%
 from itertools import product
 
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
+
+import bmmc
 
 bmmc.plot.use_style()
 
@@ -129,9 +130,8 @@ print(proof)
 bmmc.verdict(
     "Theorem 1",
     f"With |S| = {set_size} and γ = {gamma} there are at least "
-    f"{2 * found.n_spurious} "
-    "spurious minima; "
-    f"for small γ it promises {2**set_size - 2}.",
+    f"{2 * found.n_spurious} spurious minima; for small γ it promises "
+    f"{2**set_size - 2}.",
     check=all_global and lowest > 0 and 2 * found.n_spurious >= 2**set_size - 2,
     evidence="proved" if proof else "checked",
     outside=instance.violations(),

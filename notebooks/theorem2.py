@@ -17,11 +17,12 @@ seed = 0
 # %%
 from itertools import product
 
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
+
+import bmmc
 
 bmmc.plot.use_style()
 

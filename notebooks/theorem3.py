@@ -18,10 +18,11 @@ starts = 200  # random starts for each loss
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+
+import bmmc
 from bmmc.losses import Coupled, PseudoHuber, RowNormPenalty, WeightedSquares
 from bmmc.optimisers import gradient_flow
 

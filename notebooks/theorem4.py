@@ -17,12 +17,13 @@ starts = 500  # for each size and method
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from bmmc.optimisers import BASELINES
 from scipy.stats import binomtest
+
+import bmmc
+from bmmc.optimisers import BASELINES
 
 bmmc.plot.use_style()
 rng = np.random.default_rng(seed)
@@ -115,8 +116,8 @@ faults = instances[sizes[0]].violations()
 bmmc.verdict(
     "Theorem 4",
     "With squares, the flow's success follows 2^(1−⌈n/2⌉): "
-    f"{summary('gradient flow')}. Of the "
-    f"{len(results)} methods, {sum(map(agrees, results))} agree with that rate.",
+    f"{summary('gradient flow')}. Of the {len(results)} methods, "
+    f"{sum(map(agrees, results))} agree with that rate.",
     check=agrees("gradient flow"),
     evidence="estimated",
     outside=faults,

@@ -15,10 +15,11 @@ seed = 0
 # %%
 from itertools import takewhile
 
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+
+import bmmc
 
 bmmc.plot.use_style()
 

@@ -32,11 +32,12 @@ encoding = "utf-8-sig"  # the file's encoding
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.cbook import get_sample_data
+
+import bmmc
 
 bmmc.plot.use_style()
 

@@ -13,9 +13,10 @@ starts = 5000  # random starts of gradient descent
 seed = 0
 
 # %%
-import bmmc
 import matplotlib.pyplot as plt
 import networkx as nx
+
+import bmmc
 
 bmmc.plot.use_style()
 instance = bmmc.from_graph(getattr(nx, network)(), rank=rank, gamma=gamma, rng=seed)

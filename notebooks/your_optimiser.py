@@ -18,9 +18,10 @@ seed = 0
 # Our example runs descent, then tries flipping the sign of each row, and keeps any flip that leads lower. Replace the function and the graph with your own.
 
 # %%
-import bmmc
 import networkx as nx
 import numpy as np
+
+import bmmc
 
 
 def mine(problem, x0):

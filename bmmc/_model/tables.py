@@ -78,24 +78,13 @@ def _find_labels(filled: pd.DataFrame, shape: tuple[int, int]) -> tuple[bool, bo
     if _words(top) or _words(side):
         numbered = _words(top) and len(top) == len(side) and _numbering(side)
         return _words(top), _words(side) or numbered
-    if (
-        (shape[0] == len(top) + 2 or len(side) == len(top) + 1)
-        and corner == "0"
-        and _counting([corner, *top])
-    ):
+    # pandas numbers unlabelled columns and rows from 0.
+    if corner == "0" and _counting(["0", *top]) and len(top) + 2 in (shape[0], len(cells)):
         return True, False
-    if (
-        (shape[1] == len(side) + 2 or len(top) == len(side) + 1)
-        and corner == "0"
-        and _counting([corner, *side])
-    ):
+    if corner == "0" and _counting(["0", *side]) and len(side) + 2 in (shape[1], len(top) + 1):
         return False, True
-    if (
-        top != side
-        or "" in top
-        or len(set(top)) < len(top)
-        or not (corner == "" or _words([corner]))
-    ):
+    mirrored = top == side and "" not in top and len(set(top)) == len(top)
+    if not mirrored or not (corner == "" or _words([corner])):
         return False, False
     if (corner and top) or (len(top) > 1 and top[0] == "0" and _counting(top)):
         return True, True
@@ -117,9 +106,8 @@ def _find_labels(filled: pd.DataFrame, shape: tuple[int, int]) -> tuple[bool, bo
 
 def _words(cells: list[str]) -> bool:
     """Whether these can only be labels."""
-    return any(c.lower() not in UNOBSERVED and c not in "-–." for c in cells) and not any(
-        map(NUMERIC.fullmatch, cells)
-    )
+    text = any(cell.lower() not in UNOBSERVED | {"-", "–", "."} for cell in cells)
+    return text and not any(map(NUMERIC.fullmatch, cells))
 
 
 def _numbering(cells: list[str]) -> bool:
@@ -144,12 +132,9 @@ def _labelled(cells: pd.DataFrame, has_top: bool, has_side: bool) -> tuple[list[
         raise InputError(f"Line {body.index[names.index('')]} has no label. Add one. {TITLE}")
     cornerless = has_top and top[0] in names and set(top[: len(names)]) == set(names)
     columns = top[not cornerless :][: len(names)] if has_top else names
-    if (
-        has_top
-        and (extra := [c for c in top[not cornerless :] if c and c not in names])
-        and any(top[len(names) + 1 :])
-    ):
-        raise InputError(f"Column {extra[0]!r} has no row. Remove it, or add its row. {TITLE}")
+    if any(top[len(names) + 1 :]):
+        extra = next((c for c in top[1:] if c and c not in names), top[-1])
+        raise InputError(f"Column {extra!r} has no row. Remove it, or add its row. {TITLE}")
     body = _square(body, len(names), labelled=True)
     return names, body.iloc[:, column_order(names, columns)]
 

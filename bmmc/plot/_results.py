@@ -84,7 +84,15 @@ def sweep(result: Sweep, *, label: str | None = None, ax: Axes | None = None) ->
     colour = line.get_color()
     ax.fill_between(gammas, low, high, color=colour, alpha=0.2, lw=0, label=f"_{label}, 95%")
     predicted = [2.0 ** (-rank * (size - 1))] * 2
-    ax.plot(gammas[[0, -1]], predicted, "--", color=colour, lw=1, label=f"_{label}, predicted")
+    ax.plot(
+        gammas[[0, -1]],
+        predicted,
+        "--",
+        color="0.15",
+        lw=0.9,
+        zorder=3,
+        label=f"_{label}, predicted",
+    )
     ax.set(xlabel=r"perturbation $\gamma$", ylabel="success rate")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax

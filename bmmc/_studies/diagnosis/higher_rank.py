@@ -24,14 +24,11 @@ def deduce(problem: Problem, tol: float, noise: float) -> Deduction:
         for x, used in seeds(table, r, max(tol, 1e-9)):
             if x is None:
                 raise _Conflict("They force a matrix that is not positive semidefinite.", used)
-            best = max(
-                best, _grow(problem, table, x, used, tol, noise), key=lambda y: np.isfinite(y).sum()
-            )
-            if np.isfinite(best).all():
-                reason = (
-                    f"Row by row, each is observed against {r} independent rows that are solved."
-                )
-                return Deduction("unique", best, reason)
+            grown = _grow(problem, table, x, used, tol, noise)
+            if np.isfinite(grown).all():
+                reason = f"In turn, each row is observed against {r} solved, independent rows."
+                return Deduction("unique", grown, reason)
+            best = grown if np.isfinite(grown).sum() > np.isfinite(best).sum() else best
     except _Conflict as conflict:
         i, j = np.nonzero(~np.isnan(table[np.ix_(conflict.rows, conflict.rows)]))
         places = list(zip(conflict.rows[i].tolist(), conflict.rows[j].tolist(), strict=True))
@@ -45,11 +42,8 @@ def _check_small_minors(table: Array, tol: float) -> None:
     diagonal = table.diagonal()
     if (negative := np.flatnonzero(diagonal < -tol)).size:
         raise _Conflict("A diagonal entry is negative.", negative[:1])
-    if (
-        large := np.argwhere(
-            (np.abs(table) - tol).clip(0) ** 2 > np.outer(diagonal + tol, diagonal + tol)
-        )
-    ).size:
+    excess = (np.abs(table) - tol).clip(0) ** 2 - np.outer(diagonal + tol, diagonal + tol)
+    if (large := np.argwhere(excess > 0)).size:
         raise _Conflict("An entry is too large for its two diagonal entries.", large[0])
 
 
@@ -77,11 +71,8 @@ def _grow(problem: Problem, table: Array, x: Array, used: Array, tol: float, noi
                 k = errors.argmax()
                 cause = _ancestors(parents, [entries[0][k], entries[1][k]], len(x))
                 small = solved[cause].all() and refit(among(cause))[1] > tol
-                reason = "Solving row by row from some of them contradicts another."
-                raise _Conflict(
-                    reason,
-                    np.flatnonzero((cause if small else solved) | np.isin(np.arange(len(x)), used)),
-                )
+                involved = np.union1d(np.flatnonzero(cause if small else solved), used)
+                raise _Conflict("Solving from some of them contradicts another.", involved)
             x[solved], level = fit[solved], max(level, 10 * relative_errors(*entries, fit).max())
             noise = max(noise, error) if error > 1e-10 else noise
         if not (found := dict(spread(table, x, x, max(tol, 1e-9), noise))):
@@ -111,9 +102,8 @@ def _extend(table: Array, partial: Array) -> Array:
         free -= inverse @ (x[around] @ free)
         x[i], length = inverse @ table[i, around], np.linalg.norm(free)
         if length > 1e-8:
-            x[i] += free * (
-                np.sqrt(max(table[i, i] - x[i] @ x[i], 0)) / length if seen[i, i] else 1
-            )
+            missing = np.sqrt(max(table[i, i] - x[i] @ x[i], 0)) if seen[i, i] else length
+            x[i] += free * missing / length
     return x
 
 

@@ -29,10 +29,8 @@ def _spectral(problem: Problem) -> Array:
     """Approximate the top eigenvectors of the data, with zeros where unobserved."""
     n = problem.n
     matrix = sp.csr_array((problem.values, problem.entries), shape=(n, n))
-    shift, basis = (
-        abs(matrix).sum(axis=1).max(),
-        np.random.default_rng(0).standard_normal((n, problem.rank)),
-    )
+    shift = abs(matrix).sum(axis=1).max()
+    basis = np.random.default_rng(0).standard_normal((n, problem.rank))
     for _ in range(50):
         basis = np.linalg.qr(matrix @ basis + (shift + 1e-9) * basis)[0]
     lengths = np.abs(np.sum(basis * (matrix @ basis), axis=0)) + 1e-3
@@ -47,13 +45,13 @@ def second_completion(problem: Problem, x: Array, others: list[Array]) -> Array 
         around = cols[ends[i] : ends[i + 1]]
         neighbours = x[around[around != i]]
         spectrum, basis = np.linalg.eigh(neighbours.T @ neighbours)
-        if spectrum[0] <= 1e-14 * max(spectrum[-1], 1e-10):
-            moved, free = x.copy(), basis[:, spectrum <= 1e-14 * max(spectrum[-1], 1e-10)]
-            moved[i] += (
-                -2 * free @ (free.T @ x[i])
-                if i in around
-                else np.copysign(1, x[i] @ free[:, 0]) * free[:, 0]
-            )
+        free = basis[:, spectrum <= 1e-14 * max(spectrum[-1], 1e-10)]
+        if free.size:
+            moved = x.copy()
+            if i in around:  # the diagonal fixes the row's length
+                moved[i] -= 2 * free @ (free.T @ x[i])
+            else:
+                moved[i] += np.copysign(1, x[i] @ free[:, 0]) * free[:, 0]
             if _differs(problem, x, moved):
                 return moved
     graph = sp.csr_array((np.ones(len(rows)), (rows, cols)), shape=(n, n))

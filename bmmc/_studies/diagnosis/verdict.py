@@ -12,7 +12,7 @@ from ..._model.arguments import Array, Seed
 from ..._model.entries import products
 from ..._model.partial import partial_matrix
 from ..._model.problem import Problem
-from ..metric import complexity
+from ..metric import Complexity, complexity
 from . import higher_rank, rank_one
 from .deduction import Deduction, misfit, relative_errors
 from .report import Diagnosis
@@ -82,11 +82,13 @@ def diagnose(
         conflict=tuple(places) if found.verdict == "inconsistent" else (),
         labels=tuple(labels),
         descent=summarise(problem, ends, x, unique, starts, seed) if surveyed else None,
-        complexity=complexity(Instance(x, problem.mask), scale_free=True, budget=300_000)
-        if small and unique
-        else None,
+        complexity=_metric(x, problem) if small and unique else None,
         notes=() if small else (too_large,),
     )
+
+
+def _metric(x: Array, problem: Problem) -> Complexity:
+    return complexity(Instance(x, problem.mask), scale_free=True, budget=300_000)
 
 
 def _decide(problem: Problem, tol: float, ends: Array) -> Deduction:
@@ -102,13 +104,16 @@ def _decide(problem: Problem, tol: float, ends: Array) -> Deduction:
             hint = " If the data are rounded, raise tol." * (error < 0.01)
             return replace(found, factor=best, reason=reason + hint)
         reason = "No completion was found, and no contradiction either."
-        return Deduction(
-            "unknown", best, reason, None, found.places if found.verdict == "unknown" else []
-        )
+        places = found.places if found.verdict == "unknown" else []
+        return Deduction("unknown", best, reason, None, places)
     if found.verdict == "unknown" and error < EXACT:
         return _explore(problem, replace(found, factor=best), others)
+    return _judge_fit(problem, best, tol)
 
-    # The data fit only to the tolerance. Judge the fitted data, with negligible rows as zero.
+
+def _judge_fit(problem: Problem, best: Array, tol: float) -> Deduction:
+    """The data fit only to the tolerance. Judge the fitted data, with negligible rows as zero."""
+    error = misfit(problem, best)
     largest = np.zeros(problem.n)
     np.maximum.at(largest, problem.entries[0], np.abs(problem.values))
     trimmed = best * (largest > tol)[:, None]
@@ -116,7 +121,9 @@ def _decide(problem: Problem, tol: float, ends: Array) -> Deduction:
     fitted = sp.coo_array((products(fit, *problem.entries), problem.entries), (problem.n,) * 2)
     smooth = Problem(fitted, rank=problem.rank)
     found = _deduce(smooth, 1e-9 if problem.rank == 1 else tol, error if error > EXACT else 0)
-    if found.verdict not in ("unique", "ambiguous"):
+    if len(problem.values) == problem.n**2:
+        found = Deduction("unique", fit, "Every entry is observed.")
+    elif found.verdict not in ("unique", "ambiguous"):
         places = found.places if found.verdict == "unknown" else []
         found = _explore(smooth, Deduction("unknown", fit, "A fit was found.", None, places), [])
     reason = f"{found.reason} That describes the fit, which matches the data to the tolerance."
