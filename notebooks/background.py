@@ -105,7 +105,8 @@ bmmc.plot.show(
 # | $S$, $T$ | A maximal independent set of $G_1$, and the other vertices | `instance.independent_set` |
 # | $\bar Z$ | The unperturbed truth: identity blocks on $S$, zero on $T$ | `instance.at(0).factor` |
 # | $\gamma$, $\varepsilon$ | The perturbation in $Z = \bar Z + \gamma\varepsilon$, with $\lVert\varepsilon\rVert_F = 1$ | `gamma` |
-# | class | All factors with the same $XX^\top$; in rank 1, a pair $\pm x$ | an item of `.minima` |
+# | $\mathcal L$ | The easy problems of [Definition 2](measurement_sets.ipynb) | `instance.membership()` |
+# | class of minima | All factors with the same $XX^\top$; in rank 1, a pair $\pm x$ | an item of `.minima` |
 #
 # Three words describe evidence, and we keep them apart. *Checked* means computed in floating point. *Estimated* means sampled, with an interval.
 # *Proved* means decided by arithmetic that accounts for every rounding error.

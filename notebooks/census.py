@@ -13,10 +13,10 @@
 # The centre $c$ of a star has no loop, and needs its own bound. Let $z$ have no zero. Subtracting $x_c\,\partial_c f$ from $\sum_j x_j\,\partial_j f$ over the leaves gives $\sum_j x_j^2(x_j^2 - z_j^2) = 0$. If all leaves are zero, their equations force $x_c = 0$.
 # Otherwise some leaf has $|x_j| \ge |z_j|$, and its equation $x_j(x_j^2 - z_j^2 + x_c^2) = z_jz_cx_c$ gives $|x_c| \le |z_c|$.
 #
-# **Branch and bound.** Write $g = \nabla f/4$, and let $J$ enclose its Jacobian on a box $\mathcal B$. Each box goes through three steps, in interval arithmetic that rounds outward.
+# **Branch and bound.** Write $F = \nabla f/4$, and let $J$ enclose its Jacobian on a box $\mathcal B$. Each box goes through three steps, in interval arithmetic that rounds outward.
 #
-# 1. Cut each side into slices, and drop those at the ends on which $g_i$ cannot be zero.
-# 2. Take a point $c \in \mathcal B$ and any matrix $Y$, and form Krawczyk's box $\mathcal K = c - Yg(c) + (I - YJ)(\mathcal B - c)$. By the mean value theorem, $x \mapsto x - Yg(x)$ maps $\mathcal B$ into $\mathcal K$, so $\mathcal K$ holds every zero in $\mathcal B$.
+# 1. Cut each side into slices, and drop those at the ends on which $F_i$ cannot be zero.
+# 2. Take a point $p \in \mathcal B$ and any matrix $Y$, and form Krawczyk's box $\mathcal K = p - YF(p) + (I - YJ)(\mathcal B - p)$. By the mean value theorem, $x \mapsto x - YF(x)$ maps $\mathcal B$ into $\mathcal K$, so $\mathcal K$ holds every zero in $\mathcal B$.
 #    If $\mathcal K$ is in the interior of $\mathcal B$, then $|I - YJ|$ strictly shrinks the box's half-widths. The map is then a contraction in a weighted maximum norm, $Y$ is nonsingular, and there is exactly one zero.
 # 3. Otherwise split $\mathcal B \cap \mathcal K$ in two, and go on.
 #
@@ -70,7 +70,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Larger sizes
 #
-# There is a check that the search knows nothing about. Since $f$ grows in every direction, Morse theory requires the counts $c_k$ by index to satisfy $\sum_k (-1)^k c_k = 1$.
+# There is a check that the search knows nothing about. Since $f$ grows in every direction, Morse theory requires the counts $N_k$ by index to satisfy $\sum_k (-1)^k N_k = 1$.
 
 # %%
 instance = bmmc.example1(n=n, gamma=gamma, rng=seed)
@@ -145,7 +145,7 @@ print(bmmc.critical_points(bmmc.random_instance(m=6)).reason)
 # %%
 complete = table[table.exhaustive]
 bmmc.verdict(
-    "“At least” is “exactly”",
+    "Exact counts for Example 1 and the star",
     f"In all {len(complete)} exhaustive censuses of Example 1 and the star at γ = "
     f"{gamma}, the number of local minima is exactly 2^|S|.",
     check=len(complete) > 0

@@ -90,7 +90,7 @@ bmmc.verdict(
     f"At n = {n} the star has at least {counts['star'].iloc[-1]} spurious minima, "
     "and the mask with n² − 2 entries has at least "
     f"{counts['all but two entries'].iloc[-1]}. The second claim needs n ≥ 3: at n = "
-    "2 the class has no such mask.",
+    "2 no problem in L has such a mask.",
     check=reached and counts["all but two entries"].all() and not any(at_two),
     shows="corrected",
     evidence="proved" if all(proofs) else "checked",

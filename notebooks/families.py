@@ -37,7 +37,7 @@
 # Now fix $i \in S$, and let $e = |\varepsilon_i|$. Then $\|z_T\|^2 \le \gamma^2(1 - e^2)$ and $z_i^2 \ge (1 - \gamma e)^2$. Since $(1 - \gamma e)^2 - (1 - \gamma^2)(1 - e^2) = (\gamma - e)^2$, the ratio of the two is at most $\gamma^2/(1 - \gamma^2)$.
 # That is at most $1/9$ when $\gamma^2 \le 1/10$. ∎
 #
-# The displayed condition does not mention $\gamma$. It makes [Corollary 2](corollary2.ipynb) explicit:
+# The displayed condition does not mention $\gamma$. It makes [Corollary 2](corollary2.ipynb) explicit, with no unknown function:
 #
 # > **Corollary.** In the setting of Theorem 1, every $z$ with no zero entry and $\|z_T\| \le \frac13\min_{i \in S}|z_i|$ has at least $2^{|S|} - 2$ spurious minima.
 
@@ -116,7 +116,7 @@ print(large)
 # The bound is wasteful. It lets a neighbour $j$ pull against $i \in S$ with full force, although $i$ also pulls $j$ its own way. If the plain boxes fail, `certify_family` adds a face $-s_it_j \le c_{ji}$ for each edge from $j \in T$ to $i \in S$.
 # The box now depends on the pattern, and the lemma's proof is unchanged. On the new face, the neighbour $i$ has $\tau \in [-h_i, -l_i]$. On the outer face of $i$, the neighbour $j$ has $\tau \in [-c_{ji}, h_j]$, and on the inner face $\tau \in [-h_j, c_{ji}]$.
 # A $c_{ji}$ may be negative. Every box still has an interior if, for each $j$, the two smallest of $h_j$, $h_j$ and the $c_{ji}$ have a positive sum.
-# The [next chapter](vanishing.ipynb) measures how close this comes to the truth.
+# The [next chapter](vanishing.ipynb) measures how close this comes to where the minima vanish.
 #
 # ## Any rank: trapping each class in a tube
 #
@@ -124,11 +124,11 @@ print(large)
 #
 # > **Theorem C.** Suppose that $(\bar Z\bar Z^\top)_\Omega$ is diagonal and $\|P\|_F < \lambda/16$. Then there are at least $2^{r(|S|-1)}$ classes of local minima. If the problem is in $\mathcal L$, all but one are spurious.
 #
-# *Proof.* A diagonal matrix is unchanged by flipping signs. So each pattern $D\bar Z$ fits the unperturbed data, with the same curvature as $\bar Z$. Put $\sigma = \sqrt{\lambda/2} \le 2$.
+# *Proof.* A diagonal matrix is unchanged by flipping signs. So each pattern $D\bar Z$ fits the unperturbed data, with the same curvature as $\bar Z$. Put $\kappa = \sqrt{\lambda/2} \le 2$.
 #
 # A factor at distance $d$ from the class of $D\bar Z$ is a rotation of $D\bar Z + \Delta$, where $\|\Delta\|_F = d$ and $\Delta$ is orthogonal to the rotations. Its residual is a term linear in $\Delta$, plus $(\Delta\Delta^\top)_\Omega - P$.
-# By equation (7) the linear term has norm at least $\sigma d$. So $\sqrt f \ge \sigma d - d^2 - \|P\|_F$. At $d = \sigma/2$ this is $\lambda/8 - \|P\|_F$, which exceeds $\|P\|_F$, the value of $\sqrt f$ at $d = 0$.
-# Hence the minimum of $f$ over the tube $d \le \sigma/2$ is interior.
+# By equation (7) the linear term has norm at least $\kappa d$. So $\sqrt f \ge \kappa d - d^2 - \|P\|_F$. At $d = \kappa/2$ this is $\lambda/8 - \|P\|_F$, which exceeds $\|P\|_F$, the value of $\sqrt f$ at $d = 0$.
+# Hence the minimum of $f$ over the tube $d \le \kappa/2$ is interior.
 #
 # The squared distance between two classes is $2r|S| - 2\|\bar Z^\top DD'\bar Z\|_*$, with the nuclear norm. That matrix is diagonal, and each entry is a sum of $|S|$ signs. For different classes one sum is mixed, so the distance is at least 2.
 # The tubes have radius at most 1, and their interiors are disjoint. Proposition 1 leaves one global class. ∎

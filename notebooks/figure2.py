@@ -41,7 +41,7 @@ p = 0.3  # edge probability
 n_gammas = 100  # values of the perturbation
 starts = 300  # for each value
 scale = 0.1  # standard deviation of a start
-step = 0.02
+step = 0.02  # step size of gradient descent
 progress = False  # show progress bars
 seed = 0
 
@@ -157,8 +157,8 @@ bmmc.verdict(
     "Figure 2",
     "From small starts, the rate at small γ equals 2^(−r(|S|−1)) within sampling "
     f"error on {agrees.sum()} of {len(table)} curves, and above γ = 0.2 the median "
-    f"curve is at {gain:.2f} times that. A lower rate and a strong rise, as the text "
-    "describes, appear with other choices of the settings that it leaves open.",
+    f"curve is at {gain:.2f} times that. A strong rise appears with other choices of "
+    "the open settings, and a lower rate when large starts stall.",
     check=agrees.all(),
     evidence="estimated",
 )

@@ -197,7 +197,7 @@ bmmc.verdict(
 # This is a gap in the proof. It does not refute the statement, which only says that *some* instance exists.
 #
 # Exactly half of all starts have $x_0x_2 > 0$. So we need only count those that change sides on the way, which gives a far tighter estimate
-# than counting arrivals. We also try a milder coupling, since the proof turns out to need $\delta \le 1/(5n)$.
+# than counting arrivals. We also try a milder coupling, since the last section mends the proof with $\delta \le 1/(5n)$.
 
 # %%
 x0 = rng.standard_normal((witness_starts, 3, 1))

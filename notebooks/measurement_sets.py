@@ -2,7 +2,7 @@
 # # Definitions 1 and 2: measurement sets
 #
 # The paper does not sample entries at random. It describes $\Omega$ by two graphs, so that properties
-# of the graphs decide what can be recovered. Cut the matrix into $m \times m$ blocks of side $r$, with
+# of the graphs decide what can be recovered. Cut the matrix into an $m \times m$ grid of blocks, each of side $r$, with
 # $m = \lfloor n/r \rfloor$, and give each block row a vertex.
 #
 # > **Definition 1.** Two graphs $G_1$ and $G_2$ on these vertices, with no edge in common, induce a measurement set.

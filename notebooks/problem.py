@@ -43,7 +43,7 @@ print("f(1, 2) =", small.value([[1], [2]]))
 print("f(1, 1) =", small.value([[1], [1]]))
 
 # %% [markdown]
-# Both triangles count, so the one wrong pair at $(1, 1)$ costs twice.
+# Both triangles count, so at $x = (1, 1)$ the one wrong entry costs twice.
 #
 # ## Checking the derivatives
 #

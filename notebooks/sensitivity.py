@@ -1,7 +1,7 @@
 # %% [markdown]
 # # What Figure 2 depends on
 #
-# The paper leaves several settings of its experiment open, and [our Figure 2](figure2.ipynb) chose one value for each. Here we vary them, to learn which of the paper's observations belong to the problem
+# The paper leaves several settings of its experiment open, and [our Figure 2](figure2.ipynb) chose one value for each. Here we vary them in rank 1, to learn which of the paper's observations belong to the problem
 # and which to the settings. We test Theorem 4's prediction, and two observations of Section 6:
 #
 # 1. For small $\gamma$, success is of the order of $2^{-r(|S|-1)}$.
@@ -135,8 +135,8 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# Without normalisation there is a strong rise within the paper's range. That would explain the third observation, as would a dense graph or tiny starts.
-# All three are guesses: the paper says that $\varepsilon$ is normalised, and gives $\|\varepsilon\|_F = 1$ as an example.
+# Without normalisation there is a strong rise within the paper's range. The paper does normalise $\varepsilon$, with $\|\varepsilon\|_F = 1$ as one example.
+# Another norm could explain the third observation, as could a dense graph or tiny starts. These are guesses.
 #
 # ## Stalling in flat valleys
 #
@@ -210,7 +210,8 @@ findings = {
 pd.DataFrame({"reproduces": findings}).map(lambda yes: "yes" if yes else "no")
 
 # %% [markdown]
-# The paper's conclusions rest on the first. The other two depend on settings that the paper does not report.
+# The paper's conclusions rest on the first. The third depends on settings that the paper does not report.
+# We see the second only when runs stall at our limit of steps. The paper's runs converge, so our explanation may not be theirs.
 #
 # ## Try this
 #

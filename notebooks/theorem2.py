@@ -128,7 +128,7 @@ for r in [1, 2, 3, 4]:
     members = [
         one for one in options if one.membership() and np.sum(~one.mask) == 2 * r
     ]
-    print(f"r = {r}: {len(members)} masks in the class miss 2r entries")
+    print(f"r = {r}: {len(members)} masks of problems in L miss 2r entries")
     survivors += members
 only_hubs = all(one.mask.all(axis=1).sum() == one.rank for one in survivors)
 

@@ -105,6 +105,8 @@ bmmc.verdict(
 
 # %% [markdown]
 # ## The minima, and how often they are found
+#
+# The last two columns give the share of random starts that recover $M^*$, by gradient descent and by the [gradient flow](lemma2.ipynb), its limit for small steps.
 
 # %%
 promised = 2 ** (rank * (len(instance.independent_set) - 1)) - 1
@@ -161,7 +163,8 @@ bmmc.verdict(
 # %% [markdown]
 # ## The regulariser
 #
-# Section 2.5 adds $\lambda(\|X_i\| - \alpha)_+^4$ to the loss, and applies Theorem 3. But this term depends on $X$, and not on the residual, so it cannot be part of $g$.
+# Section 2.5 adds $\lambda(\|X_i\| - \alpha)_+^4$ to the loss, where $X_i$ is here one row, $\lambda$ a weight and $\alpha$ a threshold.
+# It then applies Theorem 3. But this term depends on $X$, and not on the residual, so it cannot be part of $g$.
 # On the star with three vertices, the points $(0, 0, t)$ all have the same residual:
 
 # %%

@@ -5,7 +5,7 @@
 #
 # > **Remark.** The analysis does not cover stochastic gradient descent (SGD), but the authors expect it to fail too.
 #
-# The instance is Example 2 with a small perturbation. At $\gamma = 0$ there are $2^{\lceil n/2\rceil}$ equal basins. A Lyapunov function shows that most of each basin survives the perturbation, and only two of them then
+# The instance is Example 2 with a small perturbation. At $\gamma = 0$ there are $2^{\lceil n/2\rceil}$ equal basins. A *Lyapunov function*, one that decreases along the flow, shows that most of each basin survives the perturbation, and only two of them then
 # lead to the truth. So the rate should be about $2^{1-\lceil n/2\rceil}$.
 #
 # The symmetry behind this is not special to the flow. Any method that treats $x_i$ and $-x_i$ alike has equal basins at $\gamma = 0$. We try seven.

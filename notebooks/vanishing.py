@@ -61,7 +61,7 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# ## Certified against true
+# ## Certificate against continuation
 #
 # The certificate must hold for the worst sign pattern, so we compare it with the *first* vanishing. For an occasional $\varepsilon$ no minimum vanishes in the range followed. The median leaves those out.
 
@@ -136,7 +136,7 @@ for p, (result, _, branches) in measured.items():
 bmmc.verdict(
     "The rise in Figure 2",
     "By γ = 0.5 success has risen on both instances, although no minimum has "
-    "vanished. In the paper's range the rise comes from basins that shrink.",
+    "vanished. On these two, the rise comes from basins that shrink.",
     check=all(
         b.first_vanishing > 0.5 and r[5].interval[0] > 1 / 8
         for r, _, b in measured.values()

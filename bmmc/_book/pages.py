@@ -18,6 +18,7 @@ STATEMENTS = [
     "Assumption 2", "Lemma 2", "Theorem 4", "Remark on SGD", "Figure 2", "Equation (6)",
     "Equation (7)", "Lemma 3", "Lemma 4", "Lemma 5",
 ]  # fmt: skip
+SHARED = {"rank": "columns of the factor", "seed": "seeds every random draw"}
 ERRATA = {"statements": ("false", "corrected"), "slips": ("slip",), "misprints": ("misprint",)}
 
 Found = dict[str, tuple[Verdict, Path]]
@@ -84,7 +85,7 @@ def _parameters(root: Path) -> str:
         lines += [f"**`{path.stem}`**: [{chapters.title(path)}](../notebooks/{path.name})", ""]
         lines += ["| Parameter | Default | Meaning |", "|---|---|---|"]
         for name, parameter in declared(path).items():
-            meaning = parameter.help or {"seed": "seeds every random draw"}.get(name, "")
+            meaning = parameter.help or SHARED.get(name, "")
             lines.append(f"| `{name}` | `{parameter.default!r}` | {meaning} |")
         lines.append("")
     return "\n".join(lines)

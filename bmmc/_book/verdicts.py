@@ -21,7 +21,12 @@ COLOURS = {"holds": "#009E73", "false as printed": "#D55E00"}
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """What a check found. A notebook shows it as a box, and the book's tables collect it."""
+    """What a check found. A notebook shows it as a box, and the book's tables collect it.
+
+    Attributes
+    ----------
+    statement, status, evidence, finding : str
+    """
 
     statement: str
     status: str

@@ -147,7 +147,7 @@ def from_graph(
     gamma : float
         The size of the perturbation.
     independent_set : list of nodes, optional
-        S. By default it is chosen greedily by rising degree: maximal, not maximum.
+        The set S. By default it is chosen greedily by rising degree: maximal, not maximum.
     off_diagonal : networkx graph or list of edges, optional
         G₂, which must connect S if r > 1. By default a path through S.
     n : int, optional

@@ -24,7 +24,17 @@ class Cells:
         self, folder: Any, instance: Instance, seed: int, options: dict[str, Any], tag: str | None
     ) -> None:
         problem, method = instance.problem, options.get("method") or descend
-        settings = _defaults(success_rate) | _defaults(method) | options
+        settings = _defaults(method) | _defaults(success_rate) | options
+        for name in settings.keys() & {
+            "instance",
+            "rank",
+            "seed",
+            "tag",
+            "gamma",
+            "loss",
+            "penalty",
+        }:
+            settings[f"option {name}"] = settings.pop(name)  # the method's, and not the sweep's
         for name in ("progress", "rng", "threads"):
             settings.pop(name, None)
         settings |= {"method": method, "loss": problem.loss, "penalty": problem.penalty}
@@ -81,10 +91,19 @@ def _describe(name: str, value: Any, tag: str | None) -> Any:
         return value
     if isinstance(value, int | float | np.number):
         return float(value)
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray | np.bool_):
         return _digest([value])
+    if isinstance(value, dict):
+        return {repr(key): _describe(name, item, tag) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_describe(name, item, tag) for item in value]
     kind = value if inspect.isfunction(value) else type(value)
-    if kind.__module__.startswith("bmmc."):
+    # A user's wrapper can copy a function's __module__, but not its globals.
+    if (
+        getattr(kind, "__globals__", {"__name__": kind.__module__})
+        .get("__name__", "")
+        .startswith("bmmc.")
+    ):
         state = {} if kind is value else vars(value)
         return [kind.__name__, {key: _describe(name, item, tag) for key, item in state.items()}]
     if tag is None:

@@ -13,6 +13,7 @@ from .._model import arguments as check
 from .._model.arguments import Array, Seed
 from .._model.errors import InputError
 from .._model.problem import Problem
+from .._model.rotations import class_labels
 from .._solvers.descent import Descent, descend
 from .._solvers.newton import at_minimum, norms, refine
 
@@ -164,7 +165,9 @@ def _classify(instance: Instance, ends: Array, tolerance: float) -> Array:
     bound = 1e6 * (1 + np.abs(instance.factor).max())
     bounded = ends[np.abs(ends).max(axis=(1, 2)) < bound]
     wrong = bounded[instance.error(bounded) >= tolerance]
-    settled = at_minimum(problem, wrong, within=1e-5)
+    # Many starts end in the same class, and one Hessian serves them all.
+    _, first, same = np.unique(class_labels(wrong), return_index=True, return_inverse=True)
+    settled = at_minimum(problem, wrong[first], within=1e-5)[same]
     rough = wrong[~settled]
     polished = refine(problem, rough, max_iter=8) if len(rough) else rough
     near = polished[norms(polished - rough) < 1e-2 * norms(rough)]

@@ -137,7 +137,9 @@ def _run(
         return
     jobs = {executor.submit(_cell, instance, gamma, seed, options): gamma for gamma in gammas}
     try:
-        yield from ((jobs[job], job.result()) for job in as_completed(jobs))
+        yield from ((jobs[job], job.result()) for job in as_completed(jobs) if not job.exception())
+        for job in jobs:  # a failure is raised last, so that the other cells are kept
+            job.result()
     finally:
         for job in jobs:
             job.cancel()

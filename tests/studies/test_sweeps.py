@@ -71,6 +71,23 @@ bmmc.sweep(bmmc.example2(n=6), {GAMMAS.tolist()}, folder=sys.argv[1])
     assert resumed.results == bmmc.sweep(INSTANCE, GAMMAS).results
 
 
+def test_a_failing_cell_does_not_lose_the_others(tmp_path):
+    first = INSTANCE.at(GAMMAS[0]).problem.values
+
+    def fragile(problem, x0):
+        return x0[1:] if np.array_equal(problem.values, first) else x0
+
+    with ThreadPoolExecutor(1) as pool, pytest.raises(bmmc.InputError, match="shape"):
+        bmmc.sweep(
+            INSTANCE, GAMMAS, executor=pool, folder=tmp_path, tag="a", method=fragile, starts=1
+        )
+    assert len(list(tmp_path.iterdir())) == len(GAMMAS) - 1
+
+
+def own(problem, x0, *, seed=0, gamma=1, betas=(1, 2)):
+    return x0
+
+
 def test_other_parameters_are_never_mixed_in(tmp_path, computed):
     variants = [
         (INSTANCE, {}),
@@ -81,6 +98,10 @@ def test_other_parameters_are_never_mixed_in(tmp_path, computed):
         (INSTANCE, {"rng": 2**62 + 1}),
         (INSTANCE, {"method": bmmc.optimisers.momentum}),
         (INSTANCE, {"method": bmmc.optimisers.nesterov}),
+        *(
+            (INSTANCE, {"method": own, "tag": "a"} | more)
+            for more in ({}, {"rng": 1}, {"betas": (1, 3)})
+        ),
         (bmmc.example1(n=6), {}),
         (bmmc.example2(n=6, rng=1), {}),
         (INSTANCE.with_problem(bmmc.Problem(INSTANCE.problem.observed + 1e-3)), {}),
