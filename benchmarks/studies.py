@@ -43,5 +43,6 @@ def your_matrix() -> None:
 
 @benchmark(cores=1)
 def importing() -> None:
-    seconds, _ = timed(lambda: subprocess.run([sys.executable, "-c", "import bmmc"], check=True), 5)
-    report("start Python and import bmmc", seconds, "s", below=1)
+    for script, target in [("import bmmc", 1), ("import bmmc; bmmc.example1(n=8)", 0)]:
+        seconds, _ = timed(partial(subprocess.run, [sys.executable, "-c", script], check=True), 5)
+        report(f"start Python; {script}", seconds, "s", below=target)

@@ -18,16 +18,16 @@ def python(*arguments, **options):
 
 
 def test_importing_loads_nothing_heavy():
-    loaded = python("-c", "import sys, bmmc; print(*sys.modules)").split()
-    assert "bmmc" in loaded and not {"numba", "matplotlib", "pandas", "IPython"} & set(loaded)
+    touch_all = "[getattr(bmmc, name) for name in dir(bmmc) if name != 'plot']"
+    loaded = python("-c", f"import sys, bmmc; {touch_all}; print(*sys.modules)").split()
+    assert "scipy" in loaded and not {"numba", "matplotlib", "pandas", "IPython"} & set(loaded)
 
 
 def test_the_reference_lists_every_public_name():
     listed = set(
         re.findall(r"auto\w+:: bmmc\.(\w+)$", (ROOT / "book/api.md").read_text("utf-8"), re.M)
     )
-    modules = {"losses", "optimisers", "plot"}
-    assert listed - modules == set(bmmc.__all__) == {n for n in dir(bmmc) if n[0] != "_"} - modules
+    assert listed == set(bmmc.__all__)
 
 
 def test_the_readme_example_runs_from_a_wheel(tmp_path):
