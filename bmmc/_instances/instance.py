@@ -11,7 +11,7 @@ from .. import _checks as check
 from .._checks import Array, Seed
 from .._errors import InputError
 from .._markdown import literal, number
-from .._model.entries import mask_entries, products
+from .._model.entries import mask_entries, products, values_at
 from .._model.frozen import Frozen, changed
 from .._model.patterns import BlockGraphs, block_graphs
 from .._model.problem import Problem, as_problem, with_values
@@ -160,11 +160,10 @@ class Instance(Frozen):
 
     def with_mask(self, mask: Any) -> "Instance":
         """Return the same truth on another mask. Entries that stay keep their noise."""
-        (rows, cols), n, old = mask_entries(mask, self.n)[1:], self.n, self.problem
-        values, new_keys = products(self.factor, rows, cols), rows * n + cols
-        old_keys = old.entries[0] * n + old.entries[1]
-        values[np.isin(new_keys, old_keys)] = old.values[np.isin(old_keys, new_keys)]
-        return self.with_problem(with_values(old, values, (rows, cols)))
+        entries = mask_entries(mask, self.n)[1:]
+        old = values_at(self.n, self.problem.entries, self.problem.values, entries)
+        values = np.where(np.isnan(old), products(self.factor, *entries), old)
+        return self.with_problem(with_values(self.problem, values, entries))
 
     def with_loss(
         self, loss: Loss | None, *, penalty: Penalty | EllipsisType | None = ...

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from .._checks import Array, floats, within
 from .._errors import InputError
 
+Entries = tuple[Array, Array]  # rows and columns, sorted by row and then by column
 SIZE_LIMIT = 3_000_000_000  # rows: entries are sorted by i·n + j, which must fit in an int64
 
 
@@ -43,22 +44,8 @@ def coordinates(matrix: Any) -> Any:
     return sp.coo_array((matrix.data.ravel()[table.data - 1], table.coords), shape=matrix.shape)
 
 
-def first_of_pair(n: int, rows: Array, cols: Array) -> tuple[Array, Array]:
-    """Return the first entry of each pair {i, j}, and for each entry the first of its pair."""
-    pairs = _keys(n, np.minimum(rows, cols), np.maximum(rows, cols))
-    _, firsts, pair_of = np.unique(pairs, return_index=True, return_inverse=True)
-    return firsts, firsts[pair_of]
-
-
-def mirrored(n: int, rows: Array, cols: Array, chosen: Array) -> tuple[Array, Array, Array]:
-    """Put the chosen entries in both triangles, sorted: rows, columns, and the source of each."""
-    copied = chosen[rows[chosen] != cols[chosen]]
-    keys = np.concatenate([_keys(n, rows, cols)[chosen], _keys(n, cols, rows)[copied]])
-    order = np.argsort(keys, kind="stable")
-    return *np.divmod(keys[order], n), np.concatenate([chosen, copied])[order]
-
-
-def _keys(n: int, rows: Array, cols: Array) -> Array:
+def keys_of(n: int, rows: Array, cols: Array) -> Array:
+    """Number the entries row by row, so that they can be sorted and matched."""
     return rows.astype(np.int64, copy=False) * n + cols  # SciPy's indices may be int32
 
 
@@ -76,17 +63,26 @@ def mask_entries(mask: Any, size: int | None = None) -> tuple[int, Array, Array]
             f"mask holds {table.data[k]} at ({table.row[k]}, {table.col[k]}); "
             "use True and False, or 1 and 0."
         )
-    rows, cols = (index[table.data != 0] for index in table.coords)
-    firsts, first = first_of_pair(n, rows, cols)
-    has_mirror = rows == cols
-    has_mirror[first[rows != rows[first]]] = True
-    if (lone := firsts[~has_mirror[firsts]]).size:
-        i, j = rows[lone[0]], cols[lone[0]]
+    table = table.astype(bool)
+    table.eliminate_zeros()
+    table.sum_duplicates()  # which also sorts them
+    rows, cols = (index.astype(np.int64) for index in table.coords)
+    keys, mirror_keys = keys_of(n, rows, cols), keys_of(n, cols, rows)
+    if not np.array_equal(keys, np.sort(mirror_keys)):
+        i, j = divmod(np.setdiff1d(keys, mirror_keys)[0], n)
         raise InputError(
             f"mask is not symmetric: ({i}, {j}) is observed and ({j}, {i}) is not. "
             "Give both or neither."
         )
-    return n, *mirrored(n, rows, cols, firsts)[:2]
+    return n, rows, cols
+
+
+def values_at(n: int, entries: Entries, values: Array, wanted: Entries) -> Array:
+    """Return the value of each wanted entry, or NaN if it is not among `entries`."""
+    known, asked = keys_of(n, *entries), keys_of(n, *wanted)
+    found = np.full(len(asked), np.nan)
+    found[np.isin(asked, known)] = values[np.isin(known, asked)]
+    return found
 
 
 def products(x: Array, rows: Array, cols: Array) -> Array:

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from .._checks import Array
 from .._errors import InputError
-from .entries import first_of_pair, mirrored, square_size, stored_entries
+from .entries import Entries, keys_of, square_size, stored_entries
 
 # Mirror entries may differ by this share of the largest entry, by the bytes in a float:
 # a few units in the last place, and in double precision what a long sum may gather.
@@ -23,7 +23,7 @@ class PartialMatrix:
 
     n: int
     labels: Sequence[Any]
-    entries: tuple[Array, Array]
+    entries: Entries
     values: Array
 
 
@@ -46,10 +46,12 @@ def partial_matrix(observed: Any, tol: float = 0, *, from_one: bool = False) -> 
 
     if (bad := np.flatnonzero(np.isinf(values))).size:
         raise InputError(f"Entry {place(bad[0])} is infinite. Mark unobserved entries with NaN.")
-    firsts, first = first_of_pair(n, rows, cols)
-    floor = rounding * np.abs(values).max(initial=0)
-    if (bad := np.flatnonzero(np.abs(values - values[first]) > tol * np.abs(values) + floor)).size:
-        a, b = first[bad[0]], bad[0]
+    in_upper = keys_of(n, np.minimum(rows, cols), np.maximum(rows, cols))
+    pairs, first, pair_of = np.unique(in_upper, return_index=True, return_inverse=True)
+    kept = values[first]
+    slack = tol * np.abs(values) + rounding * np.abs(values).max(initial=0)
+    if (bad := np.flatnonzero(np.abs(values - kept[pair_of]) > slack)).size:
+        a, b = first[pair_of[bad[0]]], bad[0]
         if rows[a] == rows[b]:
             raise InputError(
                 f"Entry {place(a)} has conflicting duplicates, {values[a]} and {values[b]}. "
@@ -61,8 +63,9 @@ def partial_matrix(observed: Any, tol: float = 0, *, from_one: bool = False) -> 
             "zero counts as an observation). If they differ by rounding, average them, or raise "
             "tol to their relative difference."
         )
-    all_rows, all_cols, sources = mirrored(n, rows, cols, firsts)
-    return PartialMatrix(n, names, (all_rows, all_cols), values[sources])
+    mirrors = keys_of(n, pairs % n, pairs // n)
+    keys, source = np.unique(np.concatenate([pairs, mirrors]), return_index=True)
+    return PartialMatrix(n, names, np.divmod(keys, n), np.tile(kept, 2)[source])
 
 
 def _rounding(observed: Any) -> float:

@@ -11,7 +11,7 @@ from .. import _checks as check
 from .._checks import Array, Seed
 from .._errors import InputError
 from .._markdown import literal
-from .entries import mask_entries
+from .entries import mask_entries, values_at
 from .frozen import Frozen
 from .partial import partial_matrix
 from .rotations import without_rotations
@@ -112,13 +112,13 @@ class Problem(Frozen):
     def with_mask(self, mask: Any) -> "Problem":
         """Return a copy that keeps the observations on `mask`, all of which must exist."""
         rows, cols = mask_entries(mask, self.n)[1:]
-        wanted, known = rows * self.n + cols, self.entries[0] * self.n + self.entries[1]
-        if (new := np.flatnonzero(~np.isin(wanted, known))).size:
+        values = values_at(self.n, self.entries, self.values, (rows, cols))
+        if (new := np.flatnonzero(np.isnan(values))).size:
             raise InputError(
                 f"Entry ({rows[new[0]]}, {cols[new[0]]}) is not observed, so a Problem cannot "
                 "keep it. Instance.with_mask can observe more."
             )
-        return with_values(self, self.values[np.isin(known, wanted)], (rows, cols))
+        return with_values(self, values, (rows, cols))
 
     def with_noise(self, scale: float, *, rng: Seed = 0) -> "Problem":
         """Return a copy with N(0, scale²) added to each observation, alike in both triangles."""
