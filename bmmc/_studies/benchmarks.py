@@ -21,7 +21,7 @@ from .._model.stacks import require_dense
 from .jobs import run_jobs
 from .latex import latex_table
 from .outcomes import Error, checked_error
-from .runs import FIELDS, Rules, run_all, run_store
+from .runs import VERDICT, WORK, Rules, run_all, run_store
 from .success import Method, binomial_interval
 
 if TYPE_CHECKING:
@@ -38,12 +38,10 @@ class Benchmark:
     Attributes
     ----------
     runs : DataFrame
-        A row for each run: method, instance, run, outcome, detail, error, gradients, values,
-        hessians, cost, seconds, counted, start, end and, on request, trajectory.
+        A row for each run: its outcome, error, cost, start and end point.
     summary : DataFrame
-        A row for each method and instance: method, instance, set_size, rank, starts, recovered,
-        rate, rate_low, rate_high, expected_cost, cost_low, cost_high, expected_seconds, counted
-        and raised. The intervals are at 95%.
+        A row for each method and instance: the rate of success and the expected cost of one
+        success, with their 95% intervals.
     budget : float
     seed : int
         Pass it as `rng` to draw the same starts.
@@ -147,7 +145,7 @@ def benchmark(
         seed=check.seed_of(rng),
     )
     _check_work(methods, instances, rules.starts)
-    store = None if folder is None else run_store(folder, methods, instances, rules, tag)
+    store = None if folder is None else run_store(folder, tag, methods, instances, rules)
     jobs = {
         (method, name): partial(run_all, methods[method], instance, rules)
         for method in methods
@@ -155,16 +153,17 @@ def benchmark(
     }
     results = run_jobs(jobs, executor=executor, store=store, progress=progress, unit="job")
     points = {name: check.frozen(rules.starting_points(i.problem)) for name, i in instances.items()}
-    rows, totals = [], []
+    tables, totals = [], []
     for (method, name), result in results.items():
-        names = {"method": method, "instance": name}
-        totals.append(names | _totals(instances[name], result.runs))
-        for run, record in enumerate(result.runs):
-            arrays = {key: np.array(record[key]) for key in record.keys() & {"end", "trajectory"}}
-            rows.append(names | record | arrays | {"run": run, "start": points[name][run]})
-    columns = ["method", "instance", "run", *FIELDS[:-1], "start", "end"]
-    runs = pd.DataFrame(rows, columns=columns + ["trajectory"] * rules.trajectories)
-    return Benchmark(runs, pd.DataFrame(totals), rules.budget, rules.seed)
+        runs = pd.DataFrame(result["runs"])
+        runs = runs.assign(method=method, instance=name, run=runs.index, start=list(points[name]))
+        tables.append(runs)
+        totals.append({"method": method, "instance": name} | _totals(instances[name], runs))
+    runs = pd.concat(tables, ignore_index=True)
+    arrays = ["end", "trajectory"] if trajectories else ["end"]
+    runs[arrays] = runs[arrays].map(np.array)
+    columns = ["method", "instance", "run", *VERDICT, *WORK, "start", *arrays]
+    return Benchmark(runs[columns], pd.DataFrame(totals), rules.budget, rules.seed)
 
 
 def _named(what: str, given: Any) -> dict[str, Any]:
@@ -189,10 +188,9 @@ def _check_work(methods: dict[str, Any], instances: dict[str, Any], starts: int)
     check.within(ENTRIES_LIMIT, entries, "entries of end points", cure)
 
 
-def _totals(instance: Instance, runs: list[dict[str, Any]]) -> dict[str, Any]:
-    outcomes, costs = [run["outcome"] for run in runs], np.array([run["cost"] for run in runs])
-    recovered = np.array(outcomes) == "recovered"
-    hits, counted = int(recovered.sum()), all(run["counted"] for run in runs)
+def _totals(instance: Instance, runs: "pd.DataFrame") -> dict[str, Any]:
+    costs, recovered = runs.cost.to_numpy(), (runs.outcome == "recovered").to_numpy()
+    hits, counted = int(recovered.sum()), runs.counted.all()
     rate_low, rate_high = binomial_interval(hits, len(runs))
     cost, cost_low, cost_high = expected_cost(costs, recovered) if counted else (np.nan,) * 3
     return {
@@ -206,9 +204,9 @@ def _totals(instance: Instance, runs: list[dict[str, Any]]) -> dict[str, Any]:
         "expected_cost": cost,
         "cost_low": cost_low,
         "cost_high": cost_high,
-        "expected_seconds": sum(run["seconds"] for run in runs) / hits if hits else np.inf,
+        "expected_seconds": runs.seconds.sum() / hits if hits else np.inf,
         "counted": counted,
-        "raised": outcomes.count("raised"),
+        "raised": (runs.outcome == "raised").sum(),
     }
 
 

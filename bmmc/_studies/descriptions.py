@@ -1,7 +1,9 @@
 """Numbers, arrays, methods and losses as JSON, by which to tell two computations apart."""
 
+import dis
 import hashlib
 import inspect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Number
@@ -11,14 +13,12 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._instances.instance import Instance, noise_of
 from .._model.losses import TERMS
-from .._solvers import rivals, rivals_algebra
-from .._solvers.baselines import BASELINES
-from .._solvers.descent import descend
 
 DEEPEST = 16  # levels of nesting that are described; a function can refer to itself
 ARRAY_BITS = 32  # of 53: rounding then absorbs a last bit in all but one entry in two million
-RIVAL_FUNCTIONS = set(filter(inspect.isfunction, (vars(rivals) | vars(rivals_algebra)).values()))
+NOISE_DECIMALS = 10  # noise is known only as a difference of entries near 1, so to 1e-16
 
 
 def rounded(number: float) -> float:
@@ -37,7 +37,14 @@ class Describer:
     """With `exact`, it gives the older form: every bit of a number, and a user's code by name."""
 
     tag: str | None
-    exact: bool
+    exact: bool = False
+
+    def instance(self, instance: Instance, truth: Iterable[Any]) -> dict[str, Any]:
+        """Describe its problem, and the arrays `truth` from which the data come."""
+        problem, noise = instance.problem, noise_of(instance)
+        noise = noise if self.exact else noise.round(NOISE_DECIMALS)
+        data = {"instance": self.digest([*truth, *problem.entries, noise]), "rank": problem.rank}
+        return data | self.each({"loss": problem.loss, "penalty": problem.penalty})
 
     def digest(self, arrays: list[Any]) -> str:
         digest = hashlib.sha256()
@@ -66,10 +73,9 @@ class Describer:
             return self.each({repr(key): item for key, item in value.items()}, depth + 1)
         if isinstance(value, list | tuple):
             return [self.describe(item, depth + 1) for item in value]
-        if any(value is method for method in (descend, *BASELINES.values())):
+        # A user's wrapper can copy a function's __module__, but not its globals.
+        if inspect.isfunction(value) and value.__globals__.get("__name__", "").startswith("bmmc."):
             return [value.__name__, {}]
-        if inspect.isfunction(value) and value in RIVAL_FUNCTIONS:
-            return [value.__name__, self.each(value.__kwdefaults__ or {})]
         if type(value) in TERMS:
             return [type(value).__name__, self.each(_arguments(value))]
         name = (value if inspect.isfunction(value) else type(value)).__qualname__
@@ -82,8 +88,7 @@ class Describer:
 
 
 def _arguments(term: Any) -> dict[str, Any]:
-    held = {name.lstrip("_"): value for name, value in vars(term).items()}
-    arguments = {key: held[name] for name, key in TERMS[type(term)].items()}
+    arguments = {kept: getattr(term, kept) for kept in TERMS[type(term)].values()}
     first = next(iter(arguments.values()))
     return arguments | ({"_size": len(first)} if np.ndim(first) else {})
 
@@ -96,13 +101,26 @@ def _contents(value: Any) -> Any:
         return value.__func__, value.__self__
     if isinstance(value, CodeType):
         return value.co_code.hex(), value.co_consts, value.co_names
-    if not inspect.isfunction(value):
-        return getattr(value, "__name__", None) or _settings(getattr(value, "__dict__", {}))
-    defaults, scope = (value.__defaults__, value.__kwdefaults__), inspect.getclosurevars(value)
-    if is_anonymous(value):
-        read = {**scope.globals, **scope.nonlocals}
-        return defaults, value.__code__, {k: v for k, v in read.items() if not isinstance(v, list)}
-    return defaults, _settings(scope.nonlocals)
+    if inspect.isfunction(value):
+        defaults = value.__defaults__, value.__kwdefaults__
+        captured = inspect.getclosurevars(value).nonlocals
+        if not is_anonymous(value):
+            return defaults, _settings(captured)
+        read = {name: value.__globals__.get(name) for name in _globals_of(value.__code__)}
+        return defaults, value.__code__, read | dict(captured)
+    if hasattr(value, "__name__"):  # a module, a class or a compiled function
+        return value.__name__
+    if hasattr(value, "__dict__"):
+        return _settings(vars(value))
+    return repr(value).partition(" at 0x")[0]  # such as a range; an address would not last
+
+
+def _globals_of(code: CodeType) -> list[str]:
+    """The global names that this code reads, also in its comprehensions and inner lambdas."""
+    names = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    for inner in filter(inspect.iscode, code.co_consts):
+        names += _globals_of(inner)
+    return names
 
 
 def _settings(variables: Any) -> dict[str, Any]:

@@ -5,8 +5,8 @@ import json
 import os
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import closing
-from dataclasses import asdict, dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -18,43 +18,43 @@ from .._errors import InputError
 from .._io.files import make_folder, read_json, write_json
 
 FORMAT_VERSION = 1
-Jobs = Mapping[Any, Callable[[], Any]]
+Record = dict[str, Any]  # in JSON's types
+Jobs = Mapping[Any, Callable[[], Record]]
 
 
 @dataclass(frozen=True)
 class Store:
-    """A folder of results, which are dataclasses, each in a file named after its parameters.
+    """A folder of results, each in a file named after its parameters.
 
     ``describe(key)`` yields all that determines a job's result, and then any older form of
-    that to look under. ``decode(record)`` rebuilds a result, or raises ValueError.
+    that to look under. ``is_whole(result, parameters)`` says whether a result lacks nothing.
     """
 
     folder: Any
-    describe: Callable[[Any], Iterator[dict[str, Any]]]
-    decode: Callable[[dict[str, Any]], Any]
+    describe: Callable[[Any], Iterator[Record]]
+    is_whole: Callable[[Record, Record], bool]
 
     def __post_init__(self) -> None:
         if not isinstance(self.folder, str | os.PathLike):
             raise InputError(f"folder must be a path; got {self.folder!r}.")
 
-    def load(self, key: Any) -> Any:
+    def load(self, key: Any) -> Record | None:
         path = next(filter(os.path.exists, map(self._path, self.describe(key))), None)
         if path is None:
             return None
         record = read_json(path, FORMAT_VERSION)
-        try:
-            if self._path(record["parameters"]) == path:
-                return self.decode(record)
-        except (KeyError, TypeError, ValueError):
-            pass
+        with suppress(KeyError, TypeError):
+            result, parameters = record["result"], record["parameters"]
+            if self._path(parameters) == path and self.is_whole(result, parameters):
+                return result
         raise InputError(f"{path} has been altered. Delete it, and it will be computed again.")
 
-    def save(self, key: Any, result: Any) -> None:
+    def save(self, key: Any, result: Record) -> None:
         parameters = next(self.describe(key))
-        record = {"parameters": parameters, "result": asdict(result)}
-        write_json(self._path(parameters), {"format_version": FORMAT_VERSION} | record)
+        record = {"format_version": FORMAT_VERSION, "parameters": parameters, "result": result}
+        write_json(self._path(parameters), record)
 
-    def _path(self, parameters: dict[str, Any]) -> Path:
+    def _path(self, parameters: Record) -> Path:
         digest = hashlib.sha256(json.dumps(parameters, sort_keys=True).encode())
         return Path(self.folder) / f"{digest.hexdigest()[:24]}.json"
 
@@ -69,7 +69,8 @@ def run_jobs(
     missing = {key: job for key, job in jobs.items() if results[key] is None}
     if store and missing:  # a complete folder may be read-only
         make_folder(store.folder)
-    finished = _run_here(missing) if executor is None else _run_on(executor, missing)
+    here = ((key, job()) for key, job in missing.items())
+    finished = here if executor is None else _run_on(executor, missing)
     with closing(finished), progress_bar(progress, len(missing), unit) as bar:
         for key, result in finished:
             results[key] = result
@@ -82,10 +83,6 @@ def run_jobs(
 def progress_bar(progress: bool | None, total: int, unit: str) -> tqdm:
     disable = None if progress is None else not progress
     return tqdm(total=total, unit=unit, disable=disable, delay=0 if progress else 1)
-
-
-def _run_here(jobs: Jobs) -> Generator[tuple[Any, Any], None, None]:
-    yield from ((key, job()) for key, job in jobs.items())
 
 
 def _run_on(executor: Executor, jobs: Jobs) -> Generator[tuple[Any, Any], None, None]:

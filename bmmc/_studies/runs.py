@@ -10,18 +10,17 @@ import numpy as np
 
 from .._checks import Array
 from .._errors import InputError
-from .._instances.instance import Instance, noise_of
+from .._instances.instance import Instance
 from .._model.meter import BudgetSpent, Meter, Metered
 from .._model.problem import Problem
 from .._solvers.descent import Descent, descend, end_points
-from .cells import NOISE_DECIMALS
 from .descriptions import Describer
-from .jobs import Store
+from .jobs import Record, Store
 from .outcomes import Error, Judge, as_factor
 from .success import Method
 
-FIELDS = ["outcome", "detail", "error", "gradients", "values", "hessians", "cost", "seconds",
-          "counted", "end"]  # fmt: skip
+VERDICT = ["outcome", "detail", "error"]
+WORK = ["gradients", "values", "hessians", "cost", "seconds", "counted"]
 
 
 @dataclass(frozen=True)
@@ -44,37 +43,34 @@ class Rules:
         return self.scale * self.stream(0).standard_normal((self.starts, problem.n, problem.rank))
 
 
-@dataclass(frozen=True)
-class Runs:
-    """A record for each run, with the `FIELDS`, in JSON's types."""
+def run_all(method: Method, instance: Instance, rules: Rules) -> Record:
+    starts = rules.starting_points(instance.problem)
+    judge = Judge.of(instance, rules.max_error, rules.error)
+    descend(instance.problem, starts[0], max_iter=0)  # so that no run is timed as the kernel loads
+    runs = [_run(method, judge, rules, number, x0) for number, x0 in enumerate(starts)]
+    unjudged = [run for run in runs if "outcome" not in run]
+    verdicts = judge.examine([np.array(run["end"]) for run in unjudged])
+    for run, verdict in zip(unjudged, verdicts, strict=True):
+        run.update(verdict)
+    return {"runs": runs}
 
-    runs: list[dict[str, Any]]
 
-
-def run_all(method: Method, instance: Instance, rules: Rules) -> Runs:
-    problem, records, ends = instance.problem, [], {}
-    judge, starts = Judge.of(instance, rules.max_error, rules.error), rules.starting_points(problem)
-    descend(problem, starts[0], max_iter=0)  # so that no run is timed while the kernel loads
+def _run(method: Method, judge: Judge, rules: Rules, number: int, x0: Array) -> Record:
+    """Return the `WORK` and the end of one run, and its `VERDICT` if the method raised."""
+    problem, path = judge.instance.problem, [(0.0, x0)] if rules.trajectories else None
+    meter = Meter(rules.budget, problem.rank, x0, path)
     seeded = "rng" in inspect.signature(method).parameters
-    for run, x0 in enumerate(starts):
-        path = [(0.0, x0)] if rules.trajectories else None
-        meter = Meter(rules.budget, problem.rank, x0, path)
-        options = {"rng": rules.stream(1, run)} if seeded else {}
-        began = time.perf_counter()
-        end, failure = _attempt(method, problem, meter, x0, options)
-        record: dict[str, Any] = {"seconds": time.perf_counter() - began, "end": end.tolist()}
-        record |= meter.calls | {"cost": meter.cost, "counted": meter.counted}
-        if path is not None:
-            path = [point for point in path if point[0] < meter.cost] or path[:1]
-            record["trajectory"] = [[c, judge.error_of(x)] for c, x in [*path, (meter.cost, end)]]
-        if failure is None:
-            ends[run] = end
-        else:
-            record |= {"outcome": "raised", "detail": failure, "error": np.nan}
-        records.append(record)
-    for run, verdict in zip(ends, judge.examine(list(ends.values())), strict=True):
-        records[run] |= verdict
-    return Runs(records)
+    options = {"rng": rules.stream(1, number)} if seeded else {}
+    began = time.perf_counter()
+    end, failure = _attempt(method, problem, meter, x0, options)
+    run: Record = {"seconds": time.perf_counter() - began, "end": end.tolist()}
+    run.update(meter.calls, cost=meter.cost, counted=meter.counted)
+    if failure is not None:
+        run.update(outcome="raised", detail=failure, error=np.nan)
+    if path is not None:
+        before = [(cost, x) for cost, x in path if cost < meter.cost] or path[:1]
+        run["trajectory"] = [[cost, judge.error_of(x)] for cost, x in [*before, (meter.cost, end)]]
+    return run
 
 
 def _attempt(
@@ -98,32 +94,23 @@ def _attempt(
 
 
 def run_store(
-    folder: Any, methods: dict[str, Method], instances: dict[str, Instance], rules: Rules,
-    tag: str | None,
-) -> Store:  # fmt: skip
+    folder: Any, tag: str | None, methods: dict[str, Any], instances: dict[str, Any], rules: Rules
+) -> Store:
     """Return the folder as a store, keyed by the names of a method and an instance."""
-    describer = Describer(tag, exact=False)
+    describer = Describer(tag)
     shared = describer.each(vars(rules)) | {"seed": rules.seed, "tag": tag}
     # Described now, because a method with a state of its own changes as it runs.
-    of_method = {name: [name, describer.describe(method)] for name, method in methods.items()}
-    of_instance = {name: _facts(describer, instance) for name, instance in instances.items()}
+    of_method = describer.each(methods)
+    of_instance = {name: describer.instance(i, [i.factor]) for name, i in instances.items()}
 
-    def describe(key: tuple[str, str]) -> Iterator[dict[str, Any]]:
-        yield shared | {"method": of_method[key[0]]} | of_instance[key[1]]
+    def describe(key: tuple[str, str]) -> Iterator[Record]:
+        method, instance = key
+        yield shared | {"method": [method, of_method[method]]} | of_instance[instance]
 
-    return Store(folder, describe, _decode)
-
-
-def _facts(describer: Describer, instance: Instance) -> dict[str, Any]:
-    problem = instance.problem
-    data = [instance.factor, *problem.entries, noise_of(instance).round(NOISE_DECIMALS)]
-    terms = describer.each({"loss": problem.loss, "penalty": problem.penalty})
-    return {"instance": describer.digest(data), "rank": problem.rank} | terms
+    return Store(folder, describe, _is_whole)
 
 
-def _decode(record: dict[str, Any]) -> Runs:
-    result, parameters = Runs(**record["result"]), record["parameters"]
-    fields = {*FIELDS, "trajectory"} if parameters["trajectories"] else set(FIELDS)
-    if len(result.runs) != parameters["starts"] or any(set(run) != fields for run in result.runs):
-        raise ValueError("Runs or fields are missing.")
-    return result
+def _is_whole(result: Record, parameters: Record) -> bool:
+    fields = {*VERDICT, *WORK, "end"} | ({"trajectory"} if parameters["trajectories"] else set())
+    runs = result["runs"]
+    return len(runs) == parameters["starts"] and all(set(run) == fields for run in runs)

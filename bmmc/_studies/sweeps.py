@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from operator import length_hint
 from typing import Any
@@ -17,7 +17,7 @@ from .._markdown import number
 from .._model.stacks import require_dense
 from .cells import cell_store
 from .descriptions import rounded
-from .jobs import run_jobs
+from .jobs import Record, run_jobs
 from .success import SuccessRate, checked_starts, success_rate
 
 CELL_LIMIT = 100_000  # values of γ; each is a job that is held in memory, and a file
@@ -128,10 +128,11 @@ def sweep(
     check.real("max_error", options.get("max_error", 1))
     store = None if folder is None else cell_store(folder, instance, seed, options, tag)
     jobs = {gamma: partial(_cell, instance, gamma, seed, options) for gamma in gammas.tolist()}
-    results = run_jobs(jobs, executor=executor, store=store, progress=progress, unit="γ")
-    return Sweep(instance, gammas, tuple(results[gamma] for gamma in gammas.tolist()), seed)
+    cells = run_jobs(jobs, executor=executor, store=store, progress=progress, unit="γ")
+    results = tuple(SuccessRate(**cells[gamma]) for gamma in gammas.tolist())
+    return Sweep(instance, gammas, results, seed)
 
 
-def _cell(instance: Instance, gamma: float, seed: int, options: dict[str, Any]) -> SuccessRate:
+def _cell(instance: Instance, gamma: float, seed: int, options: dict[str, Any]) -> Record:
     draw = np.random.default_rng([seed, int(np.float64(rounded(gamma)).view(np.uint64))])
-    return success_rate(instance.at(gamma), progress=False, rng=draw, **options)
+    return asdict(success_rate(instance.at(gamma), progress=False, rng=draw, **options))

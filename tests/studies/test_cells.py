@@ -1,7 +1,7 @@
 """Which sweeps share their cells, and which do not."""
 
 import shutil
-from functools import partial
+from functools import partial, wraps
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from cases import ROOT, under
 import bmmc
 from bmmc import losses, optimisers
 from bmmc._studies import jobs, sweeps
+from bmmc.results import SuccessRate
 
 INSTANCE = bmmc.example2(n=6)
 TABLE = 1 + np.add.outer(range(6), range(6)) / 7
@@ -102,6 +103,9 @@ def test_methods_with_one_tag_are_told_apart_and_found_again(tmp_path):
         def configured(options):
             return lambda problem, x0: own(problem, x0, **options)
 
+        def listed(factors):
+            return lambda problem, x0: factors[0] * x0
+
         yield lambda problem, x0: x0
         yield lambda problem, x0: -x0
         yield lambda problem, x0: np.sin(x0)
@@ -110,10 +114,22 @@ def test_methods_with_one_tag_are_told_apart_and_found_again(tmp_path):
             yield lambda problem, x0, k=k: k * x0
             yield from (closure(k), configured({"step": k}), Scaled(k), Scaled(k).__call__)
             yield from (partial(own, step=k), partial(bmmc.descend, step=k))
+            yield from (listed([k]), listed(range(round(100 * k), 9)))
+            yield eval("lambda problem, x0: [k * row for row in x0]", {"k": k})
 
     for method in [*methods(), *methods()]:
         bmmc.sweep(INSTANCE, [0.1], starts=1, folder=tmp_path, tag="a", method=method)
     assert count(tmp_path) == len(list(methods()))
+
+
+@pytest.mark.parametrize("name", optimisers.RIVALS)
+def test_a_rival_needs_no_tag_but_a_wrapper_of_it_does(name, tmp_path, monkeypatch):
+    rival = optimisers.RIVALS[name]
+    monkeypatch.setattr(sweeps, "success_rate", lambda *a, **k: SuccessRate(1, 0, 0, 0, 0))
+    bmmc.sweep(INSTANCE, [0.1], starts=1, folder=tmp_path, method=rival)
+    assert count(tmp_path) == 1
+    with pytest.raises(bmmc.InputError, match="tag="):
+        bmmc.sweep(INSTANCE, [0.1], folder=tmp_path, method=wraps(rival)(lambda p, x: x))
 
 
 def test_a_read_only_folder_is_read_or_refused_before_any_work(stored, monkeypatch):
