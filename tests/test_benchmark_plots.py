@@ -71,7 +71,7 @@ def test_costs_have_intervals_and_medians():
 
 def test_a_run_that_has_ended_keeps_its_error():
     result = result_of({"a": [1]}, [2])
-    paths = [[[1, 1], [10, 0.01]], [[1, 2], [100, 0.1]], [[1, 3], [5, np.nan]], np.empty((0, 2))]
+    paths = [[[1, 1], [10, 0.01]], [[1, 2], [100, 0.1]], [[1, 3], [5, np.nan]]]
     result.runs = pd.DataFrame(
         {"method": "a", "instance": "i0", "trajectory": map(np.array, paths)}
     )

@@ -163,7 +163,6 @@ def over_parametrised(
     x0: Any,
     *,
     extra: int = 2,
-    truncate: bool = True,
     max_iter: int = 5_000,
     rng: Seed = 0,
     **options: Any,
@@ -171,8 +170,7 @@ def over_parametrised(
     """Descend with `extra` more columns, keep the best rank-r part, and descend again.
 
     Ma and Fattahi (2024) study descent with spare columns; the second stage is folklore.
-    With ``truncate=False`` it is left out, and the wide factor is returned. Each stage takes
-    up to `max_iter` steps. Other options go to `descend`. `x0` may be a stack of starts.
+    Each stage takes up to `max_iter` steps. Other options go to `descend`. `x0` may be a stack.
     """
     x, n, r = starting_points(problem, x0), problem.n, problem.rank
     width = min(n, r + check.integer("extra", extra))
@@ -180,8 +178,6 @@ def over_parametrised(
     spare = scales * _generator(rng, x).standard_normal((len(x), n, width - r))
     starts = np.concatenate([x, spare], axis=2)
     wide = safe_descent(problem.with_rank(width), starts, max_iter=max_iter, **options)
-    if not truncate:
-        return wide.reshape(*np.shape(x0)[:-1], width)
     ends, finite = np.full_like(x, np.nan), np.isfinite(wide).all(axis=(1, 2))
     if finite.any():
         left, lengths, _ = np.linalg.svd(wide[finite], full_matrices=False)

@@ -2,7 +2,6 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
 from .._markdown import number
@@ -30,13 +29,10 @@ _SPELLINGS = {
     "ß": r"{\ss}", "ø": r"{\o}", "Ø": r"{\O}", "ł": r"{\l}", "Ł": r"{\L}", "ı": r"{\i}",
     "æ": r"{\ae}", "Æ": r"{\AE}", "œ": r"{\oe}", "Œ": r"{\OE}",
 }  # fmt: skip
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_ACCENTS = {
+    "\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u",
+    "\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c",
+}  # fmt: skip
 
 
 def latex_table(summary: Any) -> str:
@@ -64,15 +60,14 @@ def latex_table(summary: Any) -> str:
 
 
 def _in_full(summary: Any, timed: bool) -> str:
-    header = ["Instance", "Method", "Success", "Cost", "Interval"]
-    rows, previous = [], None
+    rows = []
     for instance, group in summary.groupby("instance", sort=False):
-        for row in group.itertuples():
-            cells = ["" if instance == previous else _name(instance), _name(row.method)]
-            cells += [f"{row.recovered}/{row.starts}", _amount(row.expected_cost)]
-            cells.append(f"{_amount(row.cost_low)}--{_amount(row.cost_high)}" * bool(row.counted))
+        for place, row in enumerate(group.itertuples()):
+            interval = f"{_amount(row.cost_low)}--{_amount(row.cost_high)}" if row.counted else ""
+            cells = [_name(instance) if place == 0 else "", _name(row.method)]
+            cells += [f"{row.recovered}/{row.starts}", _amount(row.expected_cost), interval]
             rows.append([*cells, _amount(row.expected_seconds)] if timed else cells)
-            previous = instance
+    header = ["Instance", "Method", "Success", "Cost", "Interval"]
     longest = max(len(f"{row.instance}{row.method}") for row in summary.itertuples())
     gap = 6 if longest <= _LONG_NAME else 2.5
     return _tabular([*header, "Seconds"] if timed else header, rows, names=2, gap=gap)
@@ -89,13 +84,11 @@ def _by_method(summary: Any, timed: bool) -> str:
 
 
 def _grid(summary: Any) -> str:
-    methods = summary.method.unique()
-    rows = []
-    for instance, group in summary.groupby("instance", sort=False):
-        cells = {row.method: _logarithm(row) for row in group.itertuples()}
-        rows.append([_name(instance), *(cells.get(method, "") for method in methods)])
-    header = ["Instance", *(str(place + 1) for place in range(len(methods)))]
-    return _tabular(header, rows, names=1, gap=30 / len(methods))
+    """Every instance has a row for each method, in the same order."""
+    groups, count = summary.groupby("instance", sort=False), summary.method.nunique()
+    rows = [[_name(name), *map(_logarithm, group.itertuples())] for name, group in groups]
+    header = ["Instance", *map(str, range(1, count + 1))]
+    return _tabular(header, rows, names=1, gap=30 / count)
 
 
 def _logarithm(row: Any) -> str:
@@ -112,17 +105,13 @@ def _amount(value: float) -> str:
     return f"{value:,.0f}" if 100 <= value < 1e6 else f"${number(value)}$"
 
 
-def _tabular(header: list[str], rows: Iterable[list[str]], *, names: int, gap: float) -> str:
+def _tabular(header: list[str], rows: list[list[str]], *, names: int, gap: float) -> str:
     """The first `names` columns are set left; `gap` is half the space between two, in points."""
     columns = "l" * names + "r" * (len(header) - names)
     head, *body = (" & ".join(row) + r" \\" for row in [header, *rows])
-    opening = [
-        rf"\setlength{{\tabcolsep}}{{{gap:.1f}pt}}",
-        rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
-    ]
-    return "\n".join(
-        [*opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    )
+    spacing = rf"\setlength{{\tabcolsep}}{{{gap:.1f}pt}}"
+    begin, end = rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\end{tabular}"
+    return "\n".join([spacing, begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])
 
 
 def _name(name: Any) -> str:

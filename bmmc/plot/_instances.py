@@ -19,6 +19,7 @@ GRAPH_LIMIT = 1_000  # vertices; the layout needs all their distances
 SIGNS = {1.0: "#8FC7EA", -1.0: "#F2A477"}  # tints of the palette, on which black text is clear
 PAPER = {"color": "white", "pad": 0.5}  # behind a number, in case an edge runs there
 ARROW: Any = {"arrowstyle": "-|>", "mutation_scale": 12, "shrinkA": 0, "shrinkB": 0, "lw": 1.8}
+DASHED: Any = {"arrowstyle": "-", "color": "C1", "ls": "--"}
 
 
 def mask(source: Any, *, rank: int | None = None, ax: Axes | None = None) -> Axes:
@@ -61,29 +62,19 @@ def graph(
     first.add_edges_from(graphs.full.tolist())
     loops = set(nx.nodes_with_selfloops(first))
     first.remove_edges_from((v, v) for v in loops)
-    place = (
-        _layout(first)
-        if positions is None
-        else dict(enumerate(_rows("positions", positions, m, 2)))
-    )
+    place: Any = _layout(first) if positions is None else _rows("positions", positions, m, 2)
     nx.draw_networkx_edges(first, place, ax=ax, edge_color="0.45", width=0.9)
-    for i, j in graphs.partial.tolist():  # bent, so as not to hide a vertex that lies between
-        bend = "arc3,rad=-0.35" if positions is not None else "arc3"
-        ax.add_patch(
-            FancyArrowPatch(
-                place[i], place[j], arrowstyle="-", connectionstyle=bend, color="C1", ls="--"
-            )
-        )
+    # Given positions may put a vertex between the ends of an edge, so the edge is then bent.
+    bend = "arc3" if positions is None else "arc3,rad=-0.35"
+    for i, j in graphs.partial.tolist():
+        ax.add_patch(FancyArrowPatch(place[i], place[j], connectionstyle=bend, **DASHED))
     size = 230 if m <= 12 else 110
     style: Any = {"ha": "center", "va": "center", "size": 9 if m <= 12 else 7}
     numbers = np.full(m, np.nan) if values is None else _rows("values", values, m, 1)[:, 0]
     for v, (label, value) in enumerate(zip(instance.labels, numbers, strict=True)):
         colour = "C4" if values is None and v in chosen else SIGNS.get(np.sign(value), "0.85")
-        shape: Any = {
-            "marker": "s" if values is not None and v in chosen else "o",
-            "zorder": 2,
-            "clip_on": False,
-        }
+        marker = "s" if values is not None and v in chosen else "o"
+        shape: Any = {"marker": marker, "zorder": 2, "clip_on": False}
         x, y = place[v]
         if v in loops:
             ax.scatter(x, y, s=1.8 * size, c="white", edgecolors="k", **shape)
@@ -100,9 +91,8 @@ def graph(
 
 def _layout(graph: nx.Graph) -> dict[int, Any]:
     is_star = graph.number_of_edges() == len(graph) - 1 == max(dict(graph.degree).values())
-    return (
-        nx.kamada_kawai_layout(graph) if len(graph) > 12 or is_star else nx.circular_layout(graph)
-    )
+    layout = nx.kamada_kawai_layout if len(graph) > 12 or is_star else nx.circular_layout
+    return layout(graph)
 
 
 def _rows(name: str, given: Any, m: int, width: int) -> Array:

@@ -18,10 +18,8 @@ from ._display import axes, drawable
 def minima(found: Enumeration, *, ax: Axes | None = None) -> Axes:
     """Plot the value of each class of minima, in rising order."""
     ax = axes(ax)
-    for is_global, label, style, size in (
-        (False, "spurious", "oC1", 3.5),
-        (True, "global", "*C4", 12),
-    ):
+    kinds = [(False, "spurious", "oC1", 3.5), (True, "global", "*C4", 12)]
+    for is_global, label, style, size in kinds:
         group = [(k, m.value) for k, m in enumerate(found.minima, 1) if m.is_global == is_global]
         if group:
             ax.plot(*np.transpose(group), style, ms=size, label=f"{label} ({len(group)})")
@@ -85,16 +83,8 @@ def sweep(result: Sweep, *, label: str | None = None, ax: Axes | None = None) ->
     (line,) = ax.plot(gammas, result.rates[order], lw=1.1, label=label)
     colour = line.get_color()
     ax.fill_between(gammas, low, high, color=colour, alpha=0.2, lw=0, label=f"_{label}, 95%")
-    predicted = [2.0 ** (-rank * (size - 1))] * 2
-    ax.plot(
-        gammas[[0, -1]],
-        predicted,
-        "--",
-        color="0.15",
-        lw=0.9,
-        zorder=3,
-        label=f"_{label}, predicted",
-    )
+    ends, predicted = gammas[[0, -1]], [2.0 ** (-rank * (size - 1))] * 2
+    ax.plot(ends, predicted, "--", color="0.15", lw=0.9, zorder=3, label=f"_{label}, predicted")
     ax.set(xlabel=r"perturbation $\gamma$", ylabel="success rate")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax

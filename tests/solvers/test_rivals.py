@@ -120,7 +120,7 @@ def test_spare_columns_go_round_the_barrier():
     ends = optimisers.over_parametrised(problem, [x0, np.full((3, 1), 1e3)])
     assert instance.error(ends[0]) < 1e-6
     assert np.isnan(ends[1]).all()
-    assert optimisers.over_parametrised(problem, x0, extra=5, truncate=False).shape == (3, 3)
+    assert instance.error(optimisers.over_parametrised(problem, x0, extra=5)) < 1e-6  # over n
 
 
 @pytest.mark.parametrize("name", ["restarts", "perturbed descent", "over-parametrised"])
