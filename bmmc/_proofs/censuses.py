@@ -11,7 +11,7 @@ from .deciding import Unproved, require
 from .deciding.census import search
 from .deciding.equations import Equations
 from .deciding.intervals import Interval
-from .proposals import require_covered
+from .proposals import proving
 
 SIZE_LIMIT = 24
 
@@ -98,11 +98,11 @@ def critical_points(instance: Instance, *, budget: int = 2_000_000) -> Census:
     """
     n, budget = as_instance(instance).n, integer("budget", budget)
     try:
-        require_covered(instance)
         require(instance.rank == 1, "the census covers rank 1 only")
         require(n <= SIZE_LIMIT, f"n = {n} is past the census's limit of {SIZE_LIMIT}")
-        with np.errstate(all="ignore"):
+        with proving(instance):  # the search itself needs no Arb, and so no turn
             equations = Equations(instance.mask, instance.factor[:, 0])
+        with np.errstate(all="ignore"):
             boxes, indices, unresolved, finished = search(equations, budget)
     except Unproved as failure:
         everywhere = np.full((1, 2, n), np.inf) * [[-1], [1]]

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .._checks import Array
-from .._instances.instance import Instance, as_instance, set_rows
-from .deciding import Unproved, family, require
-from .deciding.balls import Pairs
-from .deciding.barrier import barrier
-from .proposals import below_spectrum, proving, require_small
-from .saving import Evidence, SavableCertificate, lower_triangle
+from .._instances.instance import Instance, set_rows
+from .deciding import Unproved, require
+from .deciding.boxes import Face, Term, boxes, convex_on_boxes, faces
+from .deciding.family import Family, barrier, tubes
+from .proposals import below_spectrum, blocks_of_s, proving, require_small
+from .saving import SavableCertificate, lower_triangle
 
 SIGNED_LIMIT = 200_000  # terms in the check of boxes that depend on the neighbours' signs
+CLEARANCE = 1e-6  # by which a proposed face is past where f starts to rise: far above rounding
+
+Witness = dict[str, Any]  # as the saved proof holds it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,15 +49,6 @@ class FamilyCertificate(SavableCertificate):
     height: float | None = None
 
 
-class Proof(NamedTuple):
-    """What one test has shown."""
-
-    method: str
-    classes: int
-    strict: bool
-    witness: dict[str, Any]
-
-
 def certify_family(instance: Instance) -> FamilyCertificate:
     """Prove, with one check, that every sign pattern on S has a local minimum.
 
@@ -72,40 +66,38 @@ def certify_family(instance: Instance) -> FamilyCertificate:
     >>> proof.method, proof.strict
     ('barrier', False)
     """
-    chosen = list(as_instance(instance).independent_set or ())
     try:
         with proving(instance) as pairs:
-            require(chosen, "no independent set S is given; pass independent_set to Instance")
-            # This says why, before a search fails.
-            family.hypotheses(pairs, instance.factor.tolist(), chosen)
-            proof, height = _best_proof(instance, pairs, chosen)
+            chosen = blocks_of_s(instance)
+            family = Family(pairs, instance.factor.tolist(), chosen)
+            witness, strict, height = _best_proof(instance, family)
     except Unproved as failure:
         return FamilyCertificate(False, str(failure), 0)
-    count = proof.classes
+    count, method = family.count, witness["kind"]
     text = f"2^{count.bit_length()} − 1" if count > 2**16 else f"{count:,}"
     reason = f"at least {text} spurious class{'es' * (count != 1)} of minima"
-    witness = {"kind": proof.method, "independent_set": chosen} | proof.witness
-    evidence = Evidence(instance, {"spurious_classes": count}, witness)
-    return FamilyCertificate(
-        True, reason, count, proof.strict, proof.method, height, _evidence=evidence
-    )
+    witness = {"kind": method, "independent_set": chosen} | witness
+    evidence = instance, {"spurious_classes": count}, witness
+    return FamilyCertificate(True, reason, count, strict, method, height, _evidence=evidence)
 
 
-def _best_proof(instance: Instance, pairs: Pairs, chosen: list[int]) -> tuple[Proof, float | None]:
-    """All the tests prove the same count, so take a strict proof, or else the simplest."""
-    proofs, failures, height = [], [], None
+def _best_proof(instance: Instance, family: Family) -> tuple[Witness, bool, float | None]:
+    """All the tests prove the same count, so take a strict proof, or else the barrier."""
+    witness: Witness = {}
+    strict, height, failures = False, None, []
+    try:
+        witness, strict = (_by_boxes if instance.rank == 1 else _by_tubes)(instance, family)
+    except Unproved as failure:
+        failures.append(str(failure))
     try:
         scale = _scale(instance)
-        count, height = barrier(pairs, instance.factor.tolist(), chosen, scale)
-        proofs.append(Proof("barrier", count, False, {"scale": scale}))
+        height = barrier(family, scale)
+        if not strict:
+            witness = {"kind": "barrier", "scale": scale}
     except Unproved as failure:
         failures.append(f"for a barrier, {failure}")
-    try:
-        proofs.append((_by_boxes if instance.rank == 1 else _by_tubes)(instance, pairs, chosen))
-    except Unproved as failure:
-        failures.insert(0, str(failure))
-    require(proofs, "; ".join(failures))
-    return max(proofs, key=lambda proof: proof.strict), height
+    require(witness, "; ".join(failures))
+    return witness, strict, height
 
 
 def _scale(instance: Instance) -> float:
@@ -117,30 +109,26 @@ def _scale(instance: Instance) -> float:
     return float(largest * np.sqrt(data @ data / on_set.sum()))
 
 
-def _by_boxes(instance: Instance, pairs: Pairs, chosen: list[int]) -> Proof:
-    z, (rows, cols) = instance.factor[:, 0], instance.problem.entries
+def _by_boxes(instance: Instance, family: Family) -> tuple[Witness, bool]:
+    """Try plain boxes, and then the sharper ones, until some are shown to hold strict minima."""
+    z, (rows, cols), chosen = instance.factor[:, 0], instance.problem.entries, sorted(family.inside)
     q, looped = (z / np.abs(z).max()) ** 2, np.bincount(rows, rows == cols)
-    work = np.bincount(rows) @ np.bincount(rows, np.isin(cols, chosen) & (rows != cols))
-    truth, proofs = instance.factor.tolist(), []
-    for signed in (False, True) if work <= SIGNED_LIMIT else (False,):
-        if positions := _grow(family.faces(pairs, instance.n, chosen, signed=signed), q, looped):
-            count = family.boxes(pairs, truth, chosen, positions, signed=signed)
-            weights = _weights(instance, q, positions)
-            witness = {
-                "high": [positions[i, "high"] for i in range(instance.n)],
-                "low": [-positions[i, "low"] for i in chosen],
-                "cuts": [[j, k, c] for (j, k), c in positions.items() if k not in ("high", "low")],
-            }
-            if family.convex_on_boxes(pairs, truth, chosen, positions, weights):
-                return Proof("boxes", count, True, witness)
-            proofs.append(Proof("boxes", count, False, witness))
-    require(proofs, "no boxes were found that trap the minima: the truth is too large outside S")
-    return proofs[0]
+    terms = np.bincount(rows) @ np.bincount(rows, np.isin(cols, chosen) & (rows != cols))
+    witnesses: list[Witness] = []
+    for signed in (False, True) if terms <= SIGNED_LIMIT else (False,):
+        if positions := _grow(faces(family, signed=signed), q, looped):
+            boxes(family, positions, signed=signed)
+            high = [positions[i, "high"] for i in range(instance.n)]
+            low = [-positions[i, "low"] for i in chosen]
+            cuts = [[j, k, c] for (j, k), c in positions.items() if k not in ("high", "low")]
+            witnesses.append({"kind": "boxes", "high": high, "low": low, "cuts": cuts})
+            if convex_on_boxes(family, positions, _weights(instance, q, positions)):
+                return witnesses[-1], True
+    require(witnesses, "no boxes were found that trap the minima: the truth is too large outside S")
+    return witnesses[0], False
 
 
-def _grow(
-    table: dict[family.Face, list[family.Term]], q: Array, looped: Array
-) -> dict[family.Face, float]:
+def _grow(table: dict[Face, list[Term]], q: Array, looped: Array) -> dict[Face, float]:
     """Start from the tightest boxes, and move out each face on which f does not yet rise."""
     place = {face: k for k, face in enumerate(table)}
     terms = [(place[f], w, place[a], place[b]) for f, items in table.items() for w, a, b in items]
@@ -149,21 +137,22 @@ def _grow(
     inner = np.array([kind == "low" for _, kind in table])
     p = np.array([1.0 if kind == "high" else -1.0 for _, kind in table])
     for _ in range(1000):
+        # `push` is what `boxes` will test. A Newton step on it tells how far each face must move.
         c, low, high = p[owner], -p[first], p[second]
         vertex = np.where(c > 0, np.clip(0.5 / c, low, high), low)
         lowest = np.minimum.reduce([c * t * t - t for t in (low, high, vertex)])
         push = own * p * (p * p - 1) + np.bincount(owner, q[neighbour] * lowest, len(p))
         steepest = np.bincount(owner, q[neighbour] * np.maximum(low**2, high**2), len(p))
         deficit = -push / (own * np.maximum(3 * p * p - 1, 0.5) + steepest)
-        if deficit.max() < -1e-6:
+        if deficit.max() < -CLEARANCE:
             return dict(zip(table, p.tolist(), strict=True))
         p += np.clip(deficit + 1e-4, 0, 0.25)
-        if not (p[inner].max() < -0.3 and p.max() < 100):
+        if not (p[inner].max() < -0.3 and p.max() < 100):  # the boxes are about to merge, or burst
             break
     return {}
 
 
-def _weights(instance: Instance, q: Array, positions: dict[family.Face, float]) -> list[float]:
+def _weights(instance: Instance, q: Array, positions: dict[Face, float]) -> list[float]:
     """Seek weights that make the Hessian diagonally dominant, by Jacobi's iteration."""
     rows, cols = instance.problem.entries
     most = np.array([positions[i, "high"] for i in range(instance.n)])
@@ -181,14 +170,12 @@ def _weights(instance: Instance, q: Array, positions: dict[family.Face, float]) 
     return list(weights.tolist())
 
 
-def _by_tubes(instance: Instance, pairs: Pairs, chosen: list[int]) -> Proof:
+def _by_tubes(instance: Instance, family: Family) -> tuple[Witness, bool]:
     require_small(instance)
-    r, rows = instance.rank, set_rows(instance)
-    base = np.zeros_like(instance.factor)
-    base[rows, rows % r] = 1
+    base = np.array(family.unperturbed(), dtype=float)
     unperturbed = Instance(base, instance.mask).problem
     hessian = unperturbed.hessian(base)
-    for a, b in combinations(range(r), 2):
+    for a, b in combinations(range(instance.rank), 2):
         turn = np.zeros_like(base)
         turn[:, b], turn[:, a] = base[:, a], -base[:, b]
         hessian += 8 * np.outer(turn, turn)
@@ -199,6 +186,6 @@ def _by_tubes(instance: Instance, pairs: Pairs, chosen: list[int]) -> Proof:
     change = unperturbed.value(instance.factor / scale) ** 0.5
     sizes = f"‖P‖ = {change:.3g} is not below λ/16 = {guess / 16:.3g}"
     require(change < guess / 16, f"for tubes, {sizes}")  # this spares the costly exact Hessian
-    count, strict = family.tubes(pairs, instance.factor.tolist(), chosen, scale, guess, cholesky)
-    witness = {"scale": scale, "curvature": guess, "cholesky": lower_triangle(cholesky)}
-    return Proof("tubes", count, strict, witness)
+    strict = tubes(family, scale, guess, cholesky)
+    triangle = lower_triangle(cholesky)
+    return {"kind": "tubes", "scale": scale, "curvature": guess, "cholesky": triangle}, strict

@@ -13,7 +13,7 @@ from .._model.stacks import as_stack
 from .deciding import Unproved
 from .deciding.minimum import apart, one_minimum, slice_coordinates
 from .proposals import Certificate, below_spectrum, proving, require_small
-from .saving import Evidence, SavableCertificate, lower_triangle
+from .saving import SavableCertificate, lower_triangle
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,13 +99,9 @@ def certify_minimum(instance: Instance, x: Any) -> MinimumCertificate:
     ending = "and it is spurious" if spurious else "which may be global"
     reason = f"the ball holds exactly one minimum, {ending}"
     claim = {"spurious_classes": int(spurious), "centre": centre.tolist(), "radius": radius}
-    witness = {
-        "kind": "ball",
-        "pivots": pivots,
-        "curvature": guess,
-        "cholesky": lower_triangle(cholesky),
-    }
-    evidence = Evidence(instance, claim, witness)
+    triangle = lower_triangle(cholesky)
+    witness = {"kind": "ball", "pivots": pivots, "curvature": guess, "cholesky": triangle}
+    evidence = instance, claim, witness
     return MinimumCertificate(True, reason, spurious, centre, radius, _evidence=evidence)
 
 

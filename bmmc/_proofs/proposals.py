@@ -9,7 +9,7 @@ import numpy as np
 from flint import ctx
 
 from .._checks import Array
-from .._instances.instance import Instance, noise_of
+from .._instances.instance import Instance, as_instance, noise_of
 from .._markdown import powers
 from .._model.problem import is_plain
 from .deciding import require
@@ -34,21 +34,22 @@ class Certificate:
         return f"**{'Proved' if self else 'Not proved'}:** {powers(self.reason)}."
 
 
-def require_covered(instance: Instance) -> None:
-    """Decline what no proof covers."""
-    problem = instance.problem
+@contextmanager
+def proving(instance: Instance) -> Iterator[Pairs]:
+    """Yield Ω, with Arb at 128 bits. Decline an instance that no proof covers."""
+    problem = as_instance(instance).problem
     require(is_plain(problem), "proofs cover only the plain ℓ2 loss, with no penalty")
     require(problem.rank == instance.rank, "proofs need the search rank to be the truth's")
     require(not noise_of(instance).any(), "proofs need exact observations, and these are noisy")
-
-
-@contextmanager
-def proving(instance: Instance) -> Iterator[Pairs]:
-    """Yield Ω, with Arb at 128 bits, if a proof covers the instance."""
-    require_covered(instance)
-    rows, cols = instance.problem.entries
+    rows, cols = problem.entries
     with PRECISION_LOCK, ctx.workprec(128), np.errstate(all="ignore"):
         yield list(zip(rows.tolist(), cols.tolist(), strict=True))
+
+
+def blocks_of_s(instance: Instance) -> list[int]:
+    chosen = list(instance.independent_set or ())
+    require(chosen, "no independent set S is given; pass independent_set to Instance")
+    return chosen
 
 
 def require_small(instance: Instance) -> None:

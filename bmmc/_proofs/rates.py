@@ -1,8 +1,7 @@
 """Proved bounds on the probability that the flow, or descent, recovers the ground truth."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from math import ceil
 
@@ -10,11 +9,11 @@ import numpy as np
 from scipy.special import chdtrc, erf
 
 from .. import _checks as check
-from .._instances.instance import Instance, as_instance
+from .._instances.instance import Instance
 from .deciding import Unproved, require
-from .deciding.chances import band
-from .deciding.traps import Rows, Site, Step, short_step, site
-from .proposals import Certificate, proving
+from .deciding.chances import band, overlap
+from .deciding.traps import Data, Site, Step, short_step, site
+from .proposals import Certificate, blocks_of_s, proving
 
 MARGIN = 1e-6  # a proposal's relative slack: far above rounding, and unseen in three digits
 
@@ -45,12 +44,12 @@ class RateCertificate(Certificate):
     reason : str
     """
 
-    lower: float
-    upper: float
-    log2_upper: float
-    error_floor: float
-    traps: Mapping[int, tuple[float, float]]
-    radius: float
+    lower: float = 0.0
+    upper: float = 1.0
+    log2_upper: float = 0.0
+    error_floor: float = 0.0
+    traps: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    radius: float = np.inf
 
 
 def certify_rate(
@@ -77,25 +76,20 @@ def certify_rate(
     >>> 0.11 < bound.lower < 1 / 8 < bound.upper < 0.14
     True
     """
-    chosen, scale = as_instance(instance).independent_set or (), check.real("scale", scale)
+    scale = check.real("scale", scale)
     step = None if step is None else check.real("step", step)
     try:
         with proving(instance) as pairs:
-            require(chosen, "no independent set S is given; pass independent_set to Instance")
-            rows = Rows(pairs, instance.factor.tolist())
-            sites = _sites(rows, chosen)
+            rows = Data(pairs, instance.factor.tolist())
+            sites = _sites(rows, blocks_of_s(instance))
             steps = [None] if step is None else _steps(instance, rows, step)
             bounds = [_bound(rows, sites, scale, each) for each in steps]
     except Unproved as failure:
-        return _nothing(str(failure))
+        return RateCertificate(False, str(failure))
     return min(bounds, key=lambda bound: (not bound, bound.upper - bound.lower))
 
 
-def _nothing(reason: str) -> RateCertificate:
-    return RateCertificate(False, reason, 0.0, 1.0, 0.0, 0.0, {}, np.inf)
-
-
-def _sites(rows: Rows, chosen: tuple[int, ...]) -> dict[int, Site]:
+def _sites(rows: Data, chosen: list[int]) -> dict[int, Site]:
     """Keep the blocks that can have a trap, and that no entry joins to an earlier one."""
     sites, fault = dict[int, Site](), ""
     for block in chosen:
@@ -110,15 +104,14 @@ def _sites(rows: Rows, chosen: tuple[int, ...]) -> dict[int, Site]:
     return sites
 
 
-def _steps(instance: Instance, rows: Rows, step: float) -> list[Step]:
+def _steps(instance: Instance, rows: Data, step: float) -> list[Step]:
     """Try a few radii: a small one gives wide traps, and a large one admits more starts."""
     least = 1.01 * np.hypot.reduce(np.abs(instance.factor), axis=1).max()
     crowd = max(4 * rows.rank, *map(len, rows.seen))
     most = (1 - MARGIN) / np.sqrt(4 * step * crowd)
     require(least > 0, "the truth is zero")
-    require(
-        least < most, f"the step is too long: it must be below {step * (most / least) ** 2:.2g}"
-    )
+    longest = step * (most / least) ** 2
+    require(least < most, f"the step is too long: it must be below {longest:.2g}")
     steps, fault = [], ""
     for radius in np.geomspace(least, min(most, 10 * least), 5):
         try:
@@ -129,18 +122,19 @@ def _steps(instance: Instance, rows: Rows, step: float) -> list[Step]:
     return steps
 
 
-def _bound(rows: Rows, sites: dict[int, Site], scale: float, step: Step | None) -> RateCertificate:
-    d = max(Counter(j for at in sites.values() for j in at.around).values(), default=1)
+def _bound(rows: Data, sites: dict[int, Site], scale: float, step: Step | None) -> RateCertificate:
+    d = overlap(sites.values())
     found = {block: _walls(at, rows.rank, d, scale, step) for block, at in sites.items()}
     traps = {block: walls for block, walls in found.items() if walls}
     if not traps:
-        return _nothing("no trap was found: the truth is too large outside S, or too small on it")
+        reason = "no trap was found: the truth is too large outside S, or too small on it"
+        return RateCertificate(False, reason)
     lower, upper, log2_upper, floor = band(rows, traps, scale, step)
     proved, radius = lower > 0 or upper < 1, float(step.rho) if step else np.inf
     reason = _sentence(lower, upper, log2_upper, step)
     if not proved:
         reason = "too few starts of this scale are sure to stay in a trap"
-    return RateCertificate(proved, reason, lower, upper, log2_upper, max(floor, 0.0), traps, radius)
+    return RateCertificate(proved, reason, lower, upper, log2_upper, floor, traps, radius)
 
 
 def _walls(at: Site, r: int, d: int, scale: float, step: Step | None) -> tuple[float, float] | None:
@@ -151,17 +145,18 @@ def _walls(at: Site, r: int, d: int, scale: float, step: Step | None) -> tuple[f
     if step:
         h, theta, reach = map(float, (step.h * at.mean, step.theta, step.reach / unit))
     b, sigma = np.linspace(0.01, 0.99, 99), float(scale / unit)
+    # In these units, the walls of `trap` ask for a(room − a²) > push, and for a > outer.
     room = 1 - b * b / (1 - h * reach * reach) - (0 if step else spread)
     push = b * pull + spread * reach
-    # The walls need ab above the larger root of a quadratic, and a above the lesser of a cubic.
     outer = ((1 - theta) * pull + np.sqrt(pull * pull + max(rest, 0))) / (2 - theta) / b
     angle = np.arcsin(1.5 * push / room * np.sqrt(3 / room))
-    inner = 2 * np.sqrt(room / 3) * np.sin(angle / 3)
+    inner = 2 * np.sqrt(room / 3) * np.sin(angle / 3)  # the cubic's lesser positive root, by Viète
     a = np.maximum(outer, inner) * (1 + MARGIN) + MARGIN**2 * b
     valid = a * (room - a * a) > push + MARGIN**2 * a
     p = np.maximum(0, 1 - r * erf(a * np.sqrt(r / 2) / sigma)) / 2
     beta = chdtrc(len(at.around) * r, (b / sigma) ** 2) if at.around else 0 * b
-    best = np.where(valid, beta + (1 - beta) * (1 - p) ** d, np.inf).argmin()
+    factor = beta + (1 - beta) * (1 - p) ** d  # this trap's part in Theorem D
+    best = np.where(valid, factor, np.inf).argmin()
     return (float(unit * a[best]), float(unit * b[best])) if valid[best] else None
 
 

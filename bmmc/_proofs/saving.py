@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._checks import within
 from .._errors import InputError
@@ -17,13 +17,7 @@ FORMAT_VERSION = 1
 # The most that the checker reads.
 ROW_LIMIT, RANK_LIMIT, TERM_LIMIT, BYTE_LIMIT = 10_000, 20, 2_000_000, 32 * 2**20
 
-
-class Evidence(NamedTuple):
-    """What a proof's file holds, with its numbers still in floats."""
-
-    instance: Instance
-    claim: dict[str, Any]
-    witness: dict[str, Any]
+Evidence = tuple[Instance, dict[str, Any], dict[str, Any]]  # with the claim and the witness
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,11 +47,12 @@ class SavableCertificate(Certificate):
         within(TERM_LIMIT, terms, "terms (observed pairs times the rank) in a saved proof", cure)
         record = {
             "format_version": FORMAT_VERSION,
-            "factor": _in_fractions(instance.factor.tolist()),
+            "factor": instance.factor.tolist(),
             "observed": observed,
-            "claim": _in_fractions(claim),
-            "witness": _in_fractions(witness),
+            "claim": claim,
+            "witness": witness,
         }
+        record = json.loads(json.dumps(record), parse_float=_fraction)
         within(BYTE_LIMIT, len(json.dumps(record, indent=1)), "bytes in a saved proof", cure)
         write_json(Path(path), record)
 
@@ -66,10 +61,6 @@ def lower_triangle(matrix: Floats) -> Floats:
     return [row[: k + 1] for k, row in enumerate(matrix)]
 
 
-def _in_fractions(value: Any) -> Any:
-    """Replace each float, at any depth, by the exact "p/q" that it stands for."""
-    if isinstance(value, dict):
-        return {key: _in_fractions(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_in_fractions(item) for item in value]
-    return "{}/{}".format(*value.as_integer_ratio()) if isinstance(value, float) else value
+def _fraction(text: str) -> str:
+    """The exact "p/q" of the float that JSON wrote as `text`."""
+    return "{}/{}".format(*float(text).as_integer_ratio())

@@ -94,8 +94,8 @@ def test_theorem_b_with_the_worst_kind_of_perturbation(seed):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_true_gradient_points_out_of_every_accepted_box(seed, monkeypatch):
-    accepted, boxes = [], family.boxes
-    monkeypatch.setattr(family, "boxes", lambda *a, **k: (boxes(*a, **k), accepted.append(a[3]))[0])
+    accepted, boxes = [], families.boxes
+    monkeypatch.setattr(families, "boxes", lambda *a, **k: (boxes(*a, **k), accepted.append(a[1])))
     base = bmmc.random_instance(m=6, set_size=3, p=0.6, rng=seed)
     case = [base.at(g) for g in np.arange(0.1, 1.5, 0.05) if bmmc.certify_family(base.at(g))][-1]
     p, chosen, z = accepted[-1], case.independent_set, case.factor[:, 0]
@@ -140,15 +140,9 @@ def test_false_boxes_do_not_pass(monkeypatch):
     monkeypatch.setattr(families, "_grow", usual)
     assert bmmc.certify_family(bmmc.star(n=4))
     assert "point into" in bmmc.certify_family(from_reference("corollary2_counterexample")).reason
+    one_block = family.Family(list(product([0, 1], [0, 1])), [[1.0, 0], [0, 1]], [0])
     with pytest.raises(Unproved, match="singular"):
-        family.tubes(
-            list(product([0, 1], [0, 1])),
-            [[1.0, 0], [0, 1]],
-            [0],
-            1.0,
-            8.0,
-            np.zeros((4, 4)).tolist(),
-        )
+        family.tubes(one_block, 1.0, 8.0, np.zeros((4, 4)).tolist())
 
 
 @pytest.mark.parametrize(

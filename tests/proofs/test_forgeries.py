@@ -12,7 +12,7 @@ from flint import ctx
 from scipy.optimize import minimize
 
 from bmmc import checker
-from bmmc._proofs.deciding import Unproved, family
+from bmmc._proofs.deciding import Unproved, boxes, family
 
 PARTS = ["factor", "observed", "witness", "claim"]
 
@@ -127,9 +127,8 @@ def test_the_checker_and_the_prover_agree_on_moved_faces(tmp_path):
         pairs = list({pair for i, j in proof["observed"] for pair in [(i, j), (j, i)]})
         try:
             with ctx.workprec(128):
-                family.boxes(
-                    pairs, floats(proof["factor"]).tolist(), chosen, positions, signed=True
-                )
+                case = family.Family(pairs, floats(proof["factor"]).tolist(), chosen)
+                boxes.boxes(case, positions, signed=True)
             proved = True
         except Unproved:
             proved = False

@@ -1,6 +1,7 @@
 """Bounds on the chance that XXᵀ → M*, from the chances of starting in traps."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf, nextafter, prod
 
@@ -9,7 +10,7 @@ from flint import arb, arb_mat
 
 from . import require
 from .balls import norm_above
-from .traps import Rows, Site, Step, site, trap
+from .traps import Data, Site, Step, site, trap
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Trap:
 
 
 def band(
-    rows: Rows, walls: dict[int, tuple[float, float]], scale: float, step: Step | None
+    rows: Data, walls: dict[int, tuple[float, float]], scale: float, step: Step | None
 ) -> tuple[float, float, float, float]:
     """Return the lower bound, the upper bound, its log₂, and the error floor, rounded outward."""
     r, sigma, traps = rows.rank, arb(scale), {}
@@ -39,9 +40,9 @@ def band(
     if step:
         long_row = len(rows.z) * beyond(r, step.rho / sigma)
         lower, upper = lower - long_row, upper + long_row + unheld(rows, list(traps.values()))
-    floor = error_floor(rows, [t.at for t in traps.values()])
+    floor = max(0.0, down(error_floor(rows, [t.at for t in traps.values()])))
     log2_upper = upper.upper().log() / arb(2).log()
-    return max(0.0, down(lower)), min(1.0, up(upper)), min(0.0, up(log2_upper)), down(floor)
+    return max(0.0, down(lower)), min(1.0, up(upper)), min(0.0, up(log2_upper)), floor
 
 
 def up(x: arb) -> float:
@@ -58,13 +59,18 @@ def beyond(dimension: int, radius: arb) -> arb:
     return tail.upper() if tail < 1 else arb(1)
 
 
+def overlap(sites: Iterable[Site]) -> int:
+    """d, the most sets N that any row is in."""
+    return max(Counter(j for at in sites for j in at.around).values(), default=1)
+
+
 def none_opposed(traps: list[Trap]) -> arb:
     """Theorem D: bound the chance that no two traps hold opposite signs, by Finner's inequality."""
-    d = max(Counter(j for t in traps for j in t.at.around).values(), default=1)
+    d = overlap(t.at for t in traps)
     return arb(2) * prod((t.beta + (1 - t.beta) * (1 - t.p) ** d).root(d) for t in traps)
 
 
-def unheld(rows: Rows, traps: list[Trap]) -> arb:
+def unheld(rows: Data, traps: list[Trap]) -> arb:
     """Bound the chance that some row without a loop starts next to no occupied trap."""
     total = arb(0)
     for j, row in enumerate(rows.seen):
@@ -74,7 +80,7 @@ def unheld(rows: Rows, traps: list[Trap]) -> arb:
     return total
 
 
-def all_right(rows: Rows, traps: dict[int, Trap], step: Step | None) -> arb:
+def all_right(rows: Data, traps: dict[int, Trap], step: Step | None) -> arb:
     """Theorem E: the chance to start in every trap with the right signs, if that must succeed."""
     if rows.rank > 1 or (step and not 2 * step.theta < 1):
         return arb(0)
@@ -90,7 +96,7 @@ def all_right(rows: Rows, traps: dict[int, Trap], step: Step | None) -> arb:
     return arb(2) * prod(t.p * (1 - t.beta) for t in traps.values())
 
 
-def error_floor(rows: Rows, sites: list[Site]) -> arb:
+def error_floor(rows: Data, sites: list[Site]) -> arb:
     """Bound ‖XXᵀ − M*‖_F / ‖M*‖_F from below, while two traps hold opposite signs."""
     lowest = [(at.mean - at.spread).lower() for at in sites]
     least, z = min(lowest), arb_mat(rows.z)

@@ -29,7 +29,7 @@ class Step:
     reach: arb  # √r ρ ≥ ‖Xᵢ‖₂
 
 
-class Rows:
+class Data:
     """The truth, and for each row its observations and the sum of their squares."""
 
     def __init__(self, pairs: Pairs, truth: Floats) -> None:
@@ -41,7 +41,7 @@ class Rows:
         self.squares = [dot(row.values(), row.values()) for row in self.seen]
 
 
-def site(rows: Rows, block: int) -> Site:
+def site(rows: Data, block: int) -> Site:
     r, seen = rows.rank, rows.seen
     require(0 <= block < len(seen) // r, f"there is no block {block}")
     own = range(block * r, (block + 1) * r)
@@ -63,7 +63,7 @@ def psi(s: arb, m: arb, theta: arb) -> arb:
     return (s - m) * ((2 - theta) * s + theta * m)
 
 
-def short_step(rows: Rows, step: float, radius: float) -> Step:
+def short_step(rows: Data, step: float, radius: float) -> Step:
     """Check that a step from rows no longer than ρ leaves each looped row so."""
     h, rho = 4 * arb(step), arb(radius)
     theta = h * max(map(len, rows.seen)) * rho * rho

@@ -9,7 +9,7 @@ from refusals import refusal
 from scipy.optimize import brentq
 
 import bmmc
-from bmmc._proofs.deciding import family
+from bmmc._proofs.deciding import boxes, family
 
 STEP = 1e-7  # distance from a boundary: far above rounding, far below any term
 Z, S = np.array([1, 0.15, 0.9, -0.12]), [0, 2]
@@ -25,10 +25,10 @@ def mask(signed):
     return upper + upper.T > 0
 
 
-def reason(signed, moved, truth=Z):
+def reason(signed, moved):
     pairs = [(i, j) for i, j in np.argwhere(mask(signed)).tolist()]
-    positions = BOX[signed] | moved
-    return refusal(family.boxes, pairs, truth[:, None].tolist(), S, positions, signed=signed)
+    case = family.Family(pairs, Z[:, None].tolist(), S)
+    return refusal(boxes.boxes, case, BOX[signed] | moved, signed=signed)
 
 
 def direction(face, signs):
@@ -81,13 +81,13 @@ def test_the_least_value_of_a_parabola():
         (-1, -1, 2, -6),
         (-1, -0.5, -0.5, 1 / 4),
     ]:
-        assert family._lowest(arb(c), arb(low), arb(high)) == least
+        assert boxes._lowest(arb(c), arb(low), arb(high)) == least
 
 
 def test_the_faces_of_a_single_vertex():
     def alone(low, high):
         positions = {(0, "low"): -low, (0, "high"): high}
-        return refusal(family.boxes, [(0, 0)], [[1.0]], [0], positions, signed=False)
+        return refusal(boxes.boxes, family.Family([(0, 0)], [[1.0]], [0]), positions, signed=False)
 
     assert not alone(STEP, 2.0) and not alone(1 - STEP, 1 + STEP)
     assert "overlap" in alone(0.0, 2.0) and "overlap" in alone(1.0, 1.0)
@@ -103,7 +103,3 @@ def test_no_box_is_empty():
     ]:
         assert "empty" in reason(signed, {face: closed})
         assert "point into" in reason(signed, {face: closed + STEP})
-
-
-def test_boxes_check_the_hypotheses():
-    assert "singular" in reason(False, {}, truth=Z * [1, 0, 1, 1])

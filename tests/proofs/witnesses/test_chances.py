@@ -16,7 +16,7 @@ SCALE = 0.25
 
 
 def rows_of(edges, truth):
-    return traps.Rows(sorted({*edges, *((j, i) for i, j in edges)}), truth)
+    return traps.Data(sorted({*edges, *((j, i) for i, j in edges)}), truth)
 
 
 def star_chances():

@@ -3,7 +3,7 @@
 import numpy as np
 
 import bmmc
-from bmmc._proofs.deciding import family
+from bmmc._proofs.deciding import boxes, family
 
 STEP = 1e-7  # relative distance from a boundary: far above rounding, far below any term
 Z, PAIRS = np.array([0.9, 0.1]), [(0, 0), (0, 1), (1, 0), (1, 1)]
@@ -11,7 +11,7 @@ BOX = {(0, "low"): -0.8, (0, "high"): 1.1, (1, "high"): 1.5}
 
 
 def passes(weights, box=BOX):
-    return family.convex_on_boxes(PAIRS, Z[:, None].tolist(), [0], box, weights)
+    return boxes.convex_on_boxes(family.Family(PAIRS, Z[:, None].tolist(), [0]), box, weights)
 
 
 def hessian_in_t(t):

@@ -14,12 +14,12 @@ PAIRS = [(i, j) for i, j in np.argwhere(MASK).tolist()]
 
 def reason(*, flipped=(), truth=TRUTH, chosen=(0, 1)):
     pairs = sorted(set(PAIRS).symmetric_difference(flipped))
-    return refusal(family.hypotheses, pairs, truth, list(chosen))
+    return refusal(family.Family, pairs, truth, list(chosen))
 
 
 def test_the_count_leaves_out_the_global_class():
-    assert family.hypotheses(PAIRS, TRUTH, [0, 1]) == 3
-    assert family.hypotheses(PAIRS, TRUTH, [1]) == 0
+    assert family.Family(PAIRS, TRUTH, [0, 1]).count == 3
+    assert family.Family(PAIRS, TRUTH, [1]).count == 0
 
 
 def test_s_is_a_set_of_blocks():

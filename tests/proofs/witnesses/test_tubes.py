@@ -16,7 +16,8 @@ def on_the_path(middle, guess=8.0):
     """For z = (1, middle, 1) and loops at the ends, ‖P‖ = 2·middle and the Hessian is 8I."""
     pairs = [(0, 0), (0, 1), (1, 0), (1, 2), (2, 1), (2, 2)]
     cholesky = ((8 - guess) ** 0.5 * np.eye(3)).tolist()
-    return refusal(family.tubes, pairs, [[4.0], [4 * middle], [4.0]], [0, 2], 4.0, guess, cholesky)
+    case = family.Family(pairs, [[4.0], [4 * middle], [4.0]], [0, 2])
+    return refusal(family.tubes, case, 4.0, guess, cholesky)
 
 
 def test_the_perturbation_in_rank_one():
@@ -27,8 +28,8 @@ def test_the_perturbation_in_rank_one():
 def test_strictness_needs_a_smaller_perturbation():
     pairs, zeros = [(0, 0), (0, 1), (1, 0), (1, 2), (2, 1), (2, 2)], np.zeros((3, 3)).tolist()
     for side in (1 - STEP, 1 + STEP):  # ‖P‖ = 0.4·side, and λ/20 = 0.4
-        result = family.tubes(pairs, [[1.0], [0.2 * side], [1.0]], [0, 2], 1.0, 8.0, zeros)
-        assert result == (1, side < 1)
+        case = family.Family(pairs, [[1.0], [0.2 * side], [1.0]], [0, 2])
+        assert family.tubes(case, 1.0, 8.0, zeros) == (side < 1)
 
 
 def test_the_curvature_must_be_positive():
@@ -37,13 +38,9 @@ def test_the_curvature_must_be_positive():
 
 
 def test_a_guess_is_not_trusted():
-    one_loop = [(0, 0)], [[1.0]], [0], 1.0  # its Hessian is 8
+    one_loop = family.Family([(0, 0)], [[1.0]], [0]), 1.0  # its Hessian is 8
     assert not refusal(family.tubes, *one_loop, 8.0, [[2.8]])
     assert "beyond its rotations" in refusal(family.tubes, *one_loop, 8.0, [[2.9]])
-
-
-def test_tubes_check_the_hypotheses():
-    assert "block 1" in on_the_path(0.0)
 
 
 @cache
@@ -56,11 +53,12 @@ def astride_in_rank_two():
     cholesky = np.linalg.cholesky(hessian + 8 * np.outer(turn, turn) - curvature * np.eye(12))
     edge = brentq(lambda g: star.at(g).problem.value(base) ** 0.5 - curvature / 16, 0, 1)
     pairs = [(i, j) for i, j in np.argwhere(star.mask).tolist()]
-    rest = list(star.independent_set), 1.0, curvature, cholesky.tolist()
-    return [(pairs, star.at(edge * side).factor.tolist(), *rest) for side in (1 - STEP, 1 + STEP)]
+    truths = [star.at(edge * side).factor.tolist() for side in (1 - STEP, 1 + STEP)]
+    return pairs, truths, (1.0, curvature, cholesky.tolist())
 
 
 def test_the_perturbation_in_rank_two():
-    inside, outside = astride_in_rank_two()
-    assert family.tubes(*inside) == (3, False)
-    assert "perturbation" in refusal(family.tubes, *outside)
+    pairs, truths, witness = astride_in_rank_two()
+    inside, outside = (family.Family(pairs, truth, [0, 1]) for truth in truths)
+    assert family.tubes(inside, *witness) is False
+    assert "perturbation" in refusal(family.tubes, outside, *witness)

@@ -11,7 +11,7 @@ NEAR = 1e-9  # how far from a threshold the two cases lie
 
 
 def rows_of(edges, truth):
-    return traps.Rows(sorted({*edges, *((j, i) for i, j in edges)}), truth)
+    return traps.Data(sorted({*edges, *((j, i) for i, j in edges)}), truth)
 
 
 def site_of(mean, spread, pull, rest):
@@ -19,7 +19,7 @@ def site_of(mean, spread, pull, rest):
 
 
 def test_the_mask_must_be_symmetric():
-    assert "symmetric" in refusal(traps.Rows, [(0, 0), (0, 1)], [[1.0], [1.0]])
+    assert "symmetric" in refusal(traps.Data, [(0, 0), (0, 1)], [[1.0], [1.0]])
 
 
 def test_a_site_needs_a_looped_block_that_is_observed_in_full():
