@@ -11,6 +11,9 @@ from .._markdown import number, table
 from .._model.problem import Problem, as_problem, loss_of
 from .._model.terms import Entries, Loss, central_difference
 
+NUDGE = 1e-7  # the step of a one-sided difference: near the root of a float's precision
+AGREEMENT = 1e-4  # such a difference of a smooth loss is this close to its derivative, with room
+
 
 @dataclass(frozen=True)
 class LossReport:
@@ -64,38 +67,49 @@ def check(problem: Problem, *, samples: int = 12, rng: Seed = 0) -> LossReport:
     arguments.within(1_000, arguments.integer("samples", samples, 2), "samples", "Take fewer.")
     scales = np.geomspace(1e-3, 3, samples)[:, None]
     points = np.vstack([np.zeros(size), scales * draw.standard_normal((samples, size))])
-    values, basis, smooth, spectra = loss.value(points, entries), np.eye(size), True, []
+    signs = draw.choice([-1, 1], (8, len(points), problem.n))
+    smooth, spectra = not _jumps(loss, entries, points[-1]), []
     for point in points:
-        at = np.broadcast_to(point, basis.shape)
+        at, basis = np.broadcast_arrays(point, np.eye(size))
         hessian = loss.hessian_product(at, basis, entries)
-        slopes = central_difference(lambda r: loss.value(r, entries)[:, None], at, basis, (-1,))[
-            :, 0
-        ]
-        one_sided = (loss.gradient(at + 1e-7 * basis, entries) - loss.gradient(at, entries)) / 1e-7
-        slack = 1e-4 * (1 + np.abs(hessian).max())
-        smooth &= np.allclose(slopes, loss.gradient(point, entries), rtol=1e-4, atol=slack / 10)
-        smooth &= np.allclose(one_sided, hessian, rtol=0, atol=slack)
+        smooth &= _derivatives_agree(loss, entries, at, basis, hessian)
         spectra.append(np.linalg.eigvalsh((hessian + hessian.T) / 2))
 
-    failed, origin = [], values[0]
-    if not smooth or _jumps(loss, entries, points[-1]):
+    failed, curvature = [], float(spectra[0][0])
+    if not smooth:
         failed.append("(i) the derivatives jump, or do not match the value")
-    stop = {"maxiter": 100, "ftol": 0, "gtol": 1e-9}
-    with np.errstate(all="ignore"):
-        ends = [
-            minimize(loss.value, p, (entries,), "L-BFGS-B", loss.gradient, options=stop)
-            for p in points[1:]
-        ]
-    ties = (np.linalg.norm(end.x) > 0.1 and end.fun <= origin + 1e-12 for end in ends)
-    if (values[1:] <= origin).any() or any(ties) or min(end.fun for end in ends) < origin - 1e-10:
+    if _has_other_minimiser(loss, entries, points):
         failed.append("(ii) zero is not the only minimiser")
-    if spectra[0][0] <= 1e-8 * np.abs(spectra).max():
+    if curvature <= 1e-8 * np.abs(spectra).max():
         failed.append("(iii) the Hessian at zero is not positive definite")
-    signs = draw.choice([-1, 1], (8, len(points), problem.n))
     flipped = loss.value(points * signs[..., entries[0]] * signs[..., entries[1]], entries)
-    symmetric = np.allclose(flipped, values, rtol=1e-10, atol=0)
+    symmetric = np.allclose(flipped, loss.value(points, entries), rtol=1e-10, atol=0)
     delta = np.abs(np.array(spectra) - 1).max()
-    return LossReport(tuple(failed), float(spectra[0][0]), float(delta), symmetric)
+    return LossReport(tuple(failed), curvature, float(delta), symmetric)
+
+
+def _derivatives_agree(
+    loss: Loss, entries: Entries, at: Array, basis: Array, hessian: Array
+) -> bool:
+    """Compare the gradient and the Hessian with differences along each entry of the residual."""
+    gradient, slack = loss.gradient(at, entries), AGREEMENT * (1 + np.abs(hessian).max())
+    slopes = central_difference(lambda r: loss.value(r, entries)[:, None], at, basis, (-1,))
+    one_sided = (loss.gradient(at + NUDGE * basis, entries) - gradient) / NUDGE  # it sees a kink
+    first = np.allclose(slopes[:, 0], gradient[0], rtol=AGREEMENT, atol=slack / 10)
+    return first and np.allclose(one_sided, hessian, rtol=0, atol=slack)
+
+
+def _has_other_minimiser(loss: Loss, entries: Entries, points: Array) -> bool:
+    """Descend from each point after the first, which is zero, and compare the values."""
+    origin, *others = loss.value(points, entries)
+    stop = {"maxiter": 100, "ftol": 0, "gtol": 1e-9}
+    for point in points[1:]:
+        with np.errstate(all="ignore"):
+            end = minimize(loss.value, point, (entries,), "L-BFGS-B", loss.gradient, options=stop)
+        tied = np.linalg.norm(end.x) > 0.1 and end.fun <= origin + 1e-12
+        if tied or end.fun < origin - 1e-10:
+            return True
+    return any(value <= origin for value in others)
 
 
 def _jumps(loss: Loss, entries: Entries, ray: Array) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 from networkx.algorithms.flow import boykov_kolmogorov, build_residual_network
 
-LOOPLESS_LIMIT = 18  # vertices up to which every subset is tried
+LOOPLESS_LIMIT = 18  # vertices up to which the search for a bipartite set is exhaustive
 SPARSE_DEGREE = 16  # above this mean degree, a cut's time per arc grows with the degree
 
 
@@ -74,12 +74,11 @@ def _cut(
     network: nx.DiGraph, residual: nx.DiGraph, scale: int, source: int, target: int, best: Split
 ) -> Split:
     """Return the cheapest U that separates the two, if it beats `best`."""
-    start, cutoff = (source, 1), int(Fraction(best.cost) * scale)
-    flow = boykov_kolmogorov(network, start, (target, 0), residual=residual, cutoff=cutoff)
+    cutoff = int(Fraction(best.cost) * scale)
+    flow = boykov_kolmogorov(network, (source, 1), (target, 0), residual=residual, cutoff=cutoff)
     if flow.graph["flow_value"] >= cutoff:
         return best
-    open_arcs = [(u, v) for u, v, arc in flow.edges(data=True) if arc["flow"] < arc["capacity"]]
-    side = nx.descendants(nx.DiGraph(open_arcs), start) | {start}
+    side, _ = flow.graph["trees"]  # the nodes that the source still reaches
     first = [v for v, half in network if half == 1 and (v, 1) in side]
     second = [v for v, half in network if half == 0 and (v, 0) not in side]
     cost = flow.graph["flow_value"] / scale
@@ -90,6 +89,7 @@ def _network(graph: nx.Graph) -> tuple[nx.DiGraph, nx.DiGraph, int]:
     """A cut keeps v on the source's side with both its nodes, deletes it with only (v, 0).
 
     Capacities are exact integers, because a flow in floats can return the wrong cut.
+    An arc without one is never cut.
     """
     scale = max((Fraction(w).denominator for *_, w in graph.edges(data="weight")), default=1)
     network = nx.DiGraph()
@@ -100,9 +100,6 @@ def _network(graph: nx.Graph) -> tuple[nx.DiGraph, nx.DiGraph, int]:
         for v in row.keys() - {u}:
             network.add_edges_from([((u, 0), (v, 0)), ((u, 1), (v, 1))], capacity=row[v])
             network.add_edge((u, 1), (v, 0))
-    unbounded = 1 + 3 * sum(capacity for *_, capacity in network.edges(data="capacity", default=0))
-    for *_, arc in network.edges(data=True):
-        arc.setdefault("capacity", unbounded)
     return network, build_residual_network(network, "capacity"), scale
 
 
@@ -125,29 +122,20 @@ def cheapest_bipartite(graph: nx.Graph, weights: sp.coo_array, to_beat: float) -
 
 
 def _best_subset(part: nx.Graph) -> list[int]:
-    subsets = np.arange(2 ** len(part))
-    has = {v: subsets >> k & 1 == 1 for k, v in enumerate(part)}
-    cost, counts = np.zeros(len(subsets)), np.ones(len(subsets), dtype=np.int64)
-    for u, v, weight in part.edges(data="weight"):
-        cost += weight * ~(has[u] & has[v])
-        counts[has[u] & has[v]] = 0
-    # A set is bipartite if two independent sets cover it. Count those by inclusion–exclusion.
-    cube = counts.reshape([2] * len(part))
-    for axis in range(len(part)):
-        cube = cube.cumsum(axis)
-    cube = cube**2
-    for axis in range(len(part)):
-        cube = np.diff(cube, axis=axis, prepend=0)
-    best = 1 + np.where(cube.ravel() > 0, cost, np.inf)[1:].argmin()
+    """Try each union of two maximal independent sets. A set is an integer, a bit to a vertex."""
+    bit = {v: 1 << k for k, v in enumerate(part)}
+    independent = [sum(bit[v] for v in found) for found in nx.find_cliques(nx.complement(part))]
+    unions = np.unique(np.bitwise_or.outer(independent, independent))
+    has = {v: unions & bit[v] > 0 for v in part}
+    costs = sum(weight * ~(has[u] & has[v]) for u, v, weight in part.edges(data="weight"))
+    best = np.argmin(costs)
     return [v for v in part if has[v][best]]
 
 
 def _greedy_subset(part: nx.Graph) -> list[int]:
-    colour: dict[int, int] = {}
-    for v in sorted(part, key=lambda v: -part.degree(v, weight="weight")):
-        if options := {0, 1} - {colour.get(u) for u in part[v]}:
-            colour[v] = min(options)
-    return list(colour)
+    """Colour the heaviest vertices first, and keep two colours."""
+    order = sorted(part, key=lambda v: -part.degree(v, weight="weight"))
+    return [v for v, colour in nx.greedy_color(part, lambda *_: order).items() if colour < 2]
 
 
 def _odd_cycle_floor(part: nx.Graph) -> float:

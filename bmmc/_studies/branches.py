@@ -16,6 +16,8 @@ from .._solvers.newton import FLAT, norms
 from .minima import STACK_LIMIT, sign_patterns
 
 RESOLUTION = 1e-4  # in γ
+CONVERGED = 1e-8  # a Newton step this short leaves an error at the level of rounding
+STRICT = 1e-9  # a curvature far above rounding, as the constructions' data are of size 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,9 +112,10 @@ def continuation(
 
 
 def _follow(instance: Instance, x: Array, gamma_max: float, largest: float) -> list[Branch]:
+    """Advance all the branches together, each by its own step in γ. The first step is 0."""
     problems = [instance.at(gamma).problem for gamma in (0, 1, 2)]
     gamma, step, active = np.zeros(len(x)), np.zeros(len(x)), np.arange(len(x))
-    reach = np.full(len(x), 0.2)
+    reach = np.full(len(x), 0.2)  # how far a point may move in one step
     trails: list[list[tuple[float, Array, float, float]]] = [[] for _ in x]
     while active.size:
         target = np.minimum(gamma[active] + step[active], gamma_max)
@@ -132,9 +135,11 @@ def _follow(instance: Instance, x: Array, gamma_max: float, largest: float) -> l
         grown = np.where(step[active] > 0, np.minimum(1.5 * step[active], largest), largest)
         step[active] = np.where(good, grown, step[active] / 3)
         active = active[(gamma[active] < gamma_max) & (good | (step[active] > RESOLUTION / 3))]
-    columns = ([np.array(column) for column in zip(*trail, strict=True)] for trail in trails)
-    ends = np.where(gamma < gamma_max, gamma, np.inf).tolist()
-    return [Branch(g, p, v, c, end) for (g, p, v, c), end in zip(columns, ends, strict=True)]
+    branches = []
+    for trail, end in zip(trails, np.where(gamma < gamma_max, gamma, np.inf), strict=True):
+        gammas, points, values, curvatures = map(np.array, zip(*trail, strict=True))
+        branches.append(Branch(gammas, points, values, curvatures, float(end)))
+    return branches
 
 
 def _correct(
@@ -142,9 +147,7 @@ def _correct(
 ) -> tuple[Array, Array, Array, Array]:
     """Take Newton steps, each point at its own γ."""
     # The data are quadratic in γ, and the derivatives affine in the data: interpolation is exact.
-    weights = np.array(
-        [(gamma - 1) * (gamma - 2) / 2, gamma * (2 - gamma), gamma * (gamma - 1) / 2]
-    )
+    weights = [(gamma - 1) * (gamma - 2) / 2, gamma * (2 - gamma), gamma * (gamma - 1) / 2]
 
     def blend(function: str, x: Array) -> Array:
         return np.einsum("pk,pk...->k...", weights, [getattr(p, function)(x) for p in problems])
@@ -153,12 +156,11 @@ def _correct(
     for _ in range(5):
         hessian = without_rotations(blend("hessian", x), x)
         shifted = hessian + FLAT * norms(hessian)[:, None, None] * identity
-        move = np.linalg.solve(shifted, blend("gradient", x).reshape(len(x), -1, 1)).reshape(
-            x.shape
-        )
+        gradient = blend("gradient", x).reshape(len(x), -1, 1)
+        move = np.linalg.solve(shifted, gradient).reshape(x.shape)
         x -= move.clip(-1, 1)
-        if norms(move).max() < 1e-8:
+        if norms(move).max() < CONVERGED:
             break
     curvatures = np.linalg.eigvalsh(hessian)[:, 0]
-    good = (norms(move) < 1e-8) & (curvatures > 1e-9)
+    good = (norms(move) < CONVERGED) & (curvatures > STRICT)
     return x, (blend("residual", x) ** 2).sum(axis=1), curvatures, good

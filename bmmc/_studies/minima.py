@@ -15,6 +15,8 @@ from .._model.stacks import require_dense
 from .._solvers.newton import at_minimum, refine
 
 STACK_LIMIT = 2**26  # numbers in the stack of starting points: half a gigabyte
+EXACT_FIT = 1e-12  # a relative misfit that rounding can leave, after Newton's method
+SETTLED = 1e-7  # a relative distance from a minimum: that within which `class_labels` merges
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +41,8 @@ class Minimum:
     is_global: bool
 
     def _repr_markdown_(self) -> str:
-        kind = (
-            "A global minimum"
-            if self.is_global
-            else f"A spurious minimum at $f = {number(self.value)}$"
-        )
+        spurious = f"A spurious minimum at $f = {number(self.value)}$"
+        kind = "A global minimum" if self.is_global else spurious
         return f"{kind}, with smallest curvature ${number(self.min_curvature)}$."
 
 
@@ -132,16 +131,13 @@ def _distinct(instance: Instance, starts: Array) -> tuple[Minimum, ...]:
     """Return the classes of strict minima that the starts lead to."""
     problem = instance.problem
     points = refine(problem, starts)
-    points = points[at_minimum(problem, points, within=1e-7)]
+    points = points[at_minimum(problem, points, within=SETTLED)]
     points = points[np.unique(class_labels(points), return_index=True)[1]]
     values, curvatures = problem.value(points), problem.min_curvature(points)
     misfit = problem.with_loss(None, penalty=None).value(points)
-    best = misfit <= 1e-24 * (problem.values @ problem.values)
+    best = misfit <= EXACT_FIT**2 * (problem.values @ problem.values)
     if problem.penalty or not best.any():
         lowest = values.min(initial=problem.value(instance.factor))
         best = values <= lowest + rounding(problem, values)
-    order = np.argsort(values, kind="stable")
-    minima = (
-        Minimum(points[k], float(values[k]), float(curvatures[k]), bool(best[k])) for k in order
-    )
-    return tuple(minima)
+    minima = map(Minimum, points, values.tolist(), curvatures.tolist(), best.tolist())
+    return tuple(sorted(minima, key=lambda minimum: minimum.value))
