@@ -50,8 +50,8 @@ def sized(value: Any, name: str, least: int, most: int) -> list[Any]:
     return value
 
 
-def indices(value: Any, name: str, length: range, end: int) -> list[int]:
-    for item in sized(value, name, length[0], length[-1]):
+def indices(value: Any, name: str, least: int, most: int, *, end: int) -> list[int]:
+    for item in sized(value, name, least, most):
         require(type(item) is int and 0 <= item < end, f"{name} needs integers from 0 to {end - 1}")
     return value
 
@@ -89,12 +89,12 @@ def root_above(square: Fraction) -> Fraction:
     return Fraction(isqrt(p * q * 4**64) + 1, q * 2**64) if p else Fraction(0)
 
 
+def squares(entries: Iterable[Fraction]) -> Fraction:
+    return sum((entry**2 for entry in entries), Fraction(0))
+
+
 def residual(pairs: Pairs, x: Matrix, z: Matrix) -> dict[tuple[int, int], Fraction]:
     return {(i, j): dot(x[i], x[j]) - dot(z[i], z[j]) for i, j in pairs}
-
-
-def objective(pairs: Pairs, x: Matrix, z: Matrix) -> Fraction:
-    return sum((entry**2 for entry in residual(pairs, x, z).values()), Fraction(0))
 
 
 def hessian(pairs: Pairs, x: Matrix, z: Matrix) -> dict[Any, Fraction]:
@@ -159,28 +159,28 @@ def ball(z: Matrix, pairs: Pairs, claim: Any, witness: Any) -> int:
     _, centre, radius = fields(claim, "claim", "spurious_classes centre radius")
     _, pivots, guess, cholesky = fields(witness, "witness", "kind pivots curvature cholesky")
     y, (rho,) = matrix(centre, "centre", [r] * n), numbers([radius], "radius", 1)
-    require(len(set(indices(pivots, "pivots", range(r, r + 1), n))) == r, "a pivot is repeated")
+    require(len(set(indices(pivots, "pivots", r, r, end=n))) == r, "a pivot is repeated")
     fixed = {(i, b) for a, i in enumerate(pivots) for b in range(a + 1, r)}
     require(all(y[i][b] == 0 for i, b in fixed), "the centre is off the slice")
     free = [unknown for unknown in product(range(n), range(r)) if unknown not in fixed]
     curvature = curvature_below(hessian(pairs, y, z), free, guess, cholesky)
-    gradient: dict[Any, Fraction] = defaultdict(Fraction)
-    for ((i, j), entry), a in product(residual(pairs, y, z).items(), range(r)):
-        gradient[i, a] += 4 * entry * y[j][a]
-    slope = root_above(sum((gradient[unknown] ** 2 for unknown in free), Fraction(0)))
-    size = root_above(sum((dot(row, row) for row in y), Fraction(0)))
+    residuals, gradient = residual(pairs, y, z), defaultdict[Any, Fraction](Fraction)
+    for (i, j), a in product(pairs, range(r)):
+        gradient[i, a] += 4 * residuals[i, j] * y[j][a]
+    slope = root_above(squares(gradient[unknown] for unknown in free))
+    size = root_above(squares(entry for row in y for entry in row))
     mu = curvature - 24 * size * rho - 12 * rho**2
     require(rho > 0 and slope < mu * rho, "the gradient is too large for the curvature")  # part 1
     clear = r == 1 or all(abs(y[i][a]) > rho for a, i in enumerate(pivots))
     require(clear, "the ball may hold a singular triangle")  # part 2
-    return int(objective(pairs, y, z) > (2 * size * rho + rho**2) ** 2)  # part 3
+    return int(squares(residuals.values()) > (2 * size * rho + rho**2) ** 2)  # part 3
 
 
 def family(z: Matrix, pairs: Pairs, claim: Any, witness: Any) -> int:
     """Theorems B, C and G put a minimum in 2^(r(|S| − 1)) classes. At most one is global."""
     n, r, m = len(z), len(z[0]), len(z) // len(z[0])
     fields(claim, "claim", "spurious_classes")
-    chosen = indices(witness.get("independent_set"), "independent_set", range(1, m + 1), m)
+    chosen = indices(witness.get("independent_set"), "independent_set", 1, m, end=m)
     inside = set(chosen)
     require(len(inside) == len(chosen), "a block of S is repeated")
     ties = (i != j and i % r == j % r and {i // r, j // r} <= inside for i, j in pairs)
@@ -206,7 +206,7 @@ def boxes(z: Matrix, pairs: Pairs, chosen: list[int], witness: Any) -> None:
     low = dict(zip(chosen, numbers(lows, "low", len(chosen)), strict=True))
     require(all(0 < low[i] < high[i] for i in chosen), "the boxes need 0 < low < high on S")
     cuts = [sized(item, "a cut", 3, 3) for item in sized(cuts, "cuts", 0, len(pairs))]
-    edges = [tuple(indices(item[:2], "a cut", range(2, 3), n)) for item in cuts]
+    edges = [tuple(indices(item[:2], "a cut", 2, 2, end=n)) for item in cuts]
     cut = dict(zip(edges, numbers([item[2] for item in cuts], "cuts", len(cuts)), strict=True))
     require(len(cut) == len(cuts), "a cut is repeated")
     require(all(j not in low and k in low and (j, k) in pairs for j, k in cut), "a cut has no edge")
@@ -243,7 +243,8 @@ def unperturbed(z: Matrix, pairs: Pairs, chosen: list[int], scale: Any) -> tuple
     r, inside, (scale,) = len(z[0]), set(chosen), numbers([scale], "scale", 1)
     require(scale > 0, "the scale must be positive")
     base = [[Fraction(i // r in inside and i % r == a) for a in range(r)] for i in range(len(z))]
-    return base, objective(pairs, base, [[entry / scale for entry in row] for row in z])
+    scaled = [[entry / scale for entry in row] for row in z]
+    return base, squares(residual(pairs, base, scaled).values())
 
 
 def tubes(z: Matrix, pairs: Pairs, chosen: list[int], witness: Any) -> None:
@@ -294,7 +295,7 @@ def check(path: Any) -> str:
     r = len(sized(factor[0], "a row of factor", 1, min(n, RANK)))
     z, pairs = matrix(factor, "factor", [r] * n), set[tuple[int, int]]()
     for pair in sized(observed, "observed", 1, TERMS // r):
-        i, j = indices(pair, "an observed pair", range(2, 3), n)
+        i, j = indices(pair, "an observed pair", 2, 2, end=n)
         require(i <= j and (i, j) not in pairs, "observed must list each pair once, with i <= j")
         pairs |= {(i, j), (j, i)}
     kind = type(witness) is dict and witness.get("kind")

@@ -1,4 +1,7 @@
-"""Branch and bound. Every zero of g is, at all times, in a box that is open, found or given up."""
+"""Branch and bound. Every zero of g is, at all times, in a box that is open, found or given up.
+
+The decimal constants only steer the search. Other positive values would be as sound.
+"""
 
 import numpy as np
 

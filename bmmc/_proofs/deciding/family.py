@@ -40,8 +40,8 @@ class Family:
 
     def unperturbed(self) -> Rows:
         """The factor with the block I on S, and zero elsewhere."""
-        r, inside = self.rank, self.inside
-        return [[arb(i // r in inside and i % r == a) for a in range(r)] for i in range(self.n)]
+        n, r, inside = self.n, self.rank, self.inside
+        return [[arb(int(i // r in inside and i % r == a)) for a in range(r)] for i in range(n)]
 
     def perturbation(self, scale: float) -> arb:
         """Bound ‖P‖_F from above, for the truth divided by `scale`."""
