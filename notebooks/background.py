@@ -39,7 +39,7 @@ rng = np.random.default_rng(seed)
 # The factor is not unique. Rotating or reflecting all the points together, from $Z$ to $ZQ$ with $Q$ orthogonal, changes no inner product. In rank 1 that is just the choice between $z$ and $-z$.
 # So $M^*$ has $n^2$ entries but at most $nr$ degrees of freedom, and we may hope to recover it from a small part of them.
 #
-# Write $\Omega$ for the set of observed positions, and $A_\Omega$ for the matrix $A$ with all other entries set to zero. The problem is to find a positive semidefinite $M$ of rank at most $r$ with $M_\Omega = M^*_\Omega$.
+# We call $M^*$, or its factor, the *truth*. Write $\Omega$ for the set of observed positions, or *mask*, and $A_\Omega$ for the matrix $A$ with all other entries set to zero. The *completion* problem is to find a positive semidefinite $M$ of rank at most $r$ with $M_\Omega = M^*_\Omega$.
 #
 # ## The Burer–Monteiro method
 #
@@ -53,7 +53,7 @@ rng = np.random.default_rng(seed)
 # *Gradient descent* does so by repeating $X \leftarrow X - \eta\,\nabla f(X)$ from a random start, with a small step $\eta$. It stores $nr$ numbers, and a step takes about $r$ operations for each observation.
 #
 # The price is that $f$ is not convex. It is zero at $Z$ and at $-Z$, and positive halfway between. Descent stops at any *critical point*, where the gradient vanishes. A saddle is seldom a lasting obstacle, since the least push
-# in a downhill direction carries us away. But small steps cannot leave a local minimum. A local minimum that is not global is called *spurious*, and the method's fortunes depend on whether there are any.
+# in a downhill direction carries us away. But small steps cannot leave a local minimum. A local minimum that is not global is called *spurious*, and the method's fortunes depend on whether there are any such traps.
 #
 # ## With every entry observed, there is no trap
 #
@@ -128,7 +128,7 @@ bmmc.plot.show(
 # Here $\lVert N \rVert_F^2$ is the sum of the squared entries. The rank is $2r$ because the matrix that matters is the error, $N = XX^\top - M^*$. For that $N$, the middle term is the misfit, and the outer terms are multiples of
 # the misfit with everything observed. So a perfect fit must be the truth, and the landscape lies between two copies of a landscape that has no traps.
 #
-# That alone is no proof, since a function can wrinkle within narrow bounds. But the results that the paper reviews do prove it: if $\delta$ is small enough, there is no spurious minimum. And measurements with independent Gaussian
+# That alone is no proof, since a function can wrinkle within narrow bounds. But [earlier work](../book/literature.md) does prove it: if $\delta$ is small enough, there is no spurious minimum. And measurements with independent Gaussian
 # weights have the RIP with high probability, once their number is a large enough multiple of $nr$.
 #
 # Single entries never have it, unless we see them all. If $(i, j)$ is unobserved, take the matrix with ones at $(i, j)$ and $(j, i)$ and zeros elsewhere. Its rank is at most 2, and all its measurements are zero.
@@ -223,7 +223,7 @@ bmmc.plot.show(
 #
 # Both guarantees do two jobs at once. They make the answer unique, and they make it reachable by descent. It is tempting to believe that the two go together, and that descent fails only where the problem itself is hard.
 #
-# The paper puts that belief to the test. Fix the observed set, with no randomness. Suppose that the completion is unique, and that some fast algorithm finds it. Must the Burer–Monteiro method find it too?
+# [The paper](https://arxiv.org/abs/2110.10279) that this book explains puts that belief to the test. Fix the observed set, with no randomness. Suppose that the completion is unique, and that some fast algorithm finds it. Must the Burer–Monteiro method find it too?
 #
 # The answer is no, and our small matrix is the seed of the reason. The book follows the argument in three steps. There is a class of problems that are [easy](proposition1.ipynb). Some of them have
 # [exponentially many spurious minima](theorem1.ipynb). And gradient methods [end in those minima](theorem4.ipynb) from all but an exponentially small share of starts. First, we need [the derivatives of $f$](problem.ipynb).

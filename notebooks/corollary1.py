@@ -95,8 +95,8 @@ bmmc.plot.show(
 #
 # It stands in Section 2.3 of the paper, and is proved in Appendix A.4. The condition $n \ge 3$ is ours. For each part we need only name a graph and check the hypotheses of Theorem 1.
 #
-# **The most minima.** Join one centre to $n - 1$ leaves, and give each leaf a self-loop. The graph is connected, and its loops are odd cycles. No two leaves are joined, so they form an independent set.
-# It is maximal, because the centre touches it. Theorem 1 with $|S| = n - 1$ gives the count.
+# **The most minima.** Join one vertex, the *hub*, to $n - 1$ *leaves*, and give each leaf a self-loop. This is the *star*. The graph is connected, and its loops are odd cycles. No two leaves are joined, so they form an independent set.
+# It is maximal, because the hub touches it. Theorem 1 with $|S| = n - 1$ gives the count.
 #
 # No graph does better by this route. A connected graph with $n \ge 2$ has an edge between two different vertices, and $S$ cannot hold both of them.
 #
@@ -133,7 +133,7 @@ bmmc.plot.table(
 )
 
 # %% [markdown]
-# As a control, we keep the second truth and reveal the last pair. With everything observed there should be no spurious minimum (Exercise 3).
+# As a control, we keep the second truth and reveal the last pair. With everything observed there [should be no spurious minimum](background.ipynb).
 
 # %%
 bmmc.local_minima(full.with_mask(np.ones((size, size))))
@@ -182,13 +182,8 @@ bmmc.verdict(
 #
 # ## Are these matrices merely spiky?
 #
-# The usual guarantees for matrix completion ask for two things: entries sampled at random, and a truth that is spread out, so that no few entries hold most of it. Perhaps our problems are hard only because they break the second rule.
-#
-# The spread is measured by the *incoherence* $\mu$. In rank $r$ it is $n/r$ times the largest squared row norm in an orthonormal basis for the range of $M^*$. In rank 1 that is
-#
-# $$\mu = n \max_i z_i^2 / \lVert z \rVert^2,$$
-#
-# which runs from $1$, for entries of equal size, to $n$, for a single spike. Section 2.2 of the paper remarks that all its instances have $\mu = O(1)$.
+# The [usual guarantees](background.ipynb) ask for entries sampled at random, and for a truth with a small incoherence parameter, which in rank 1 is $\mu = n \max_i z_i^2 / \lVert z \rVert^2$.
+# Perhaps our problems are hard only because they break the second rule. Section 2.2 of the paper says not: it remarks that all its instances have $\mu = O(1)$.
 #
 # Our unperturbed truth is spread evenly over $S$, so it has $\mu = n/|S|$. In [higher rank](lemma1.ipynb) it has an identity block for each member of $S$, and $\mu = n/(r|S|)$. A small perturbation changes this little.
 # So $\mu$ is bounded when $S$ holds a fixed share of the rows, and not otherwise. [Fig. 3](#fig-incoherence) compares four families.
@@ -280,10 +275,7 @@ for rows, is_minimum in [(13, True), (14, False)]:
 #
 # <details><summary>Solution</summary>
 #
-# With every entry observed, $f = \lVert x \rVert^4 - 2(x^\top z)^2 + \lVert z \rVert^4$, and the gradient vanishes when $\lVert x \rVert^2 x = (z^\top x) z$. If $x \ne 0$ it is a multiple $cz$, with $c^3 = c$, so $x = \pm z$.
-# The origin is no minimum, because $f(cz) = (1 - c^2)^2 \lVert z \rVert^4$ falls as $c$ leaves zero.
-#
-# A symmetric mask with $n^2 - 1$ entries hides one on the diagonal, say $M^*_{00}$. Write $x = (x_0, y)$ and $z = (z_0, w)$. The gradient vanishes when
+# The [background](background.ipynb) settled the case of $n^2$ entries. A symmetric mask with $n^2 - 1$ entries hides one on the diagonal, say $M^*_{00}$. Write $x = (x_0, y)$ and $z = (z_0, w)$. The gradient vanishes when
 #
 # $$
 # \begin{aligned}
@@ -292,7 +284,7 @@ for rows, is_minimum in [(13, True), (14, False)]:
 # \end{aligned}
 # $$
 #
-# If $y = 0$, the second equation gives $x_0 = 0$, and the origin is again no minimum. Otherwise it gives $y = cw$ with $c \ne 0$, and the first gives $x_0 = z_0/c$.
+# If $y = 0$, the second equation gives $x_0 = 0$, and the origin is no minimum, because $f(cz)$ falls as $c$ leaves zero. Otherwise it gives $y = cw$ with $c \ne 0$, and the first gives $x_0 = z_0/c$.
 # Put both into the second: the terms in $z_0$ cancel, and $c^3 = c$ remains. So $x = \pm z$.
 #
 # </details>

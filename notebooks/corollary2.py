@@ -27,7 +27,7 @@ star = bmmc.star(n=3).mask
 
 
 def leaves(t, u):
-    """The star whose looped leaves are 1 and t, and whose centre is u."""
+    """The star whose looped leaves are 1 and t, and whose hub is u."""
     return bmmc.Instance([1, t, u], star, independent_set=[0, 1])
 
 
@@ -43,7 +43,7 @@ ax.axhline(1 / 2, color="k", ls=":", label="limit for large $t$: $u = 1/2$")
 ax.axhline(1 / 3, color="C0", label="corrected: $u = 1/3$")
 ax.plot(t, 1, "kX", ms=8, label="the counter-example")
 ax.set(xscale="log", yscale="log", xlim=(1, 100), ylim=(0.1, 3))
-ax.set(xlabel="large leaf $t$", ylabel="centre $u$")
+ax.set(xlabel="large leaf $t$", ylabel="hub $u$")
 ax.set_xticks([1, 3, 10, 30, 100], [1, 3, 10, 30, 100])
 ax.set_yticks([0.1, 0.2, 0.5, 1, 2], [0.1, 0.2, 0.5, 1, 2])
 ax.minorticks_off()
@@ -51,7 +51,7 @@ shaded = Patch(color="#BFE0F5", label="a spurious minimum found")
 ax.legend(handles=[shaded, *ax.lines], loc="upper left", bbox_to_anchor=(1, 1))
 bmmc.plot.show(
     "corollary2-map",
-    "Where a star with leaves $z_S = (1, t)$ and centre $z_T = u$ has a spurious "
+    "Where a star with leaves $z_S = (1, t)$ and hub $z_T = u$ has a spurious "
     "minimum. The region levels off as $t$ grows. A bound in proportion to the length "
     "of $z_S$ (dashed) must leave it; one in proportion to the smaller leaf (solid) "
     "stays inside.",
@@ -67,9 +67,9 @@ bmmc.plot.text(
 # %% [markdown]
 # The grid is coarse. We now find the two ends of the boundary by hand: $\sqrt 2$ at $t = 1$, and $1/2$ in the limit of large $t$.
 #
-# ## Two leaves and a centre, by hand
+# ## Two leaves and a hub, by hand
 #
-# Take a star with two looped leaves, which form $S$, and list its centre last. For the truth $z = (1, t, u)$ and the unknown $x = (a, b, c)$,
+# Take the smallest [star](corollary1.ipynb). It is the path of Theorem 1's smallest case, but we now list its two looped leaves first, and its hub last. For the truth $z = (1, t, u)$ and the unknown $x = (a, b, c)$,
 #
 # $$
 # \begin{aligned}
@@ -80,14 +80,14 @@ bmmc.plot.text(
 #
 # Scaling $z$ and $x$ by one factor only multiplies $f$ by its fourth power. So the number of minima does not depend on the scale of $z$, nor on its signs, and $t \ge 1$ and $u > 0$ cover every truth with no zero entry.
 #
-# When $t = 1$ the leaves are evenly matched. If they disagree, the centre settles at zero, and $(-1, 1, 0)$ is a strict local minimum for all $u < \sqrt 2$ (Exercise 1).
+# When $t = 1$ the leaves are evenly matched. If they disagree, the hub settles at zero, and $(-1, 1, 0)$ is a strict local minimum for all $u < \sqrt 2$ (Exercise 1).
 #
 # When $t$ is large, the large leaf wins. Its terms are so steep that they hold $b \approx t$ and $c \approx u$, and the small leaf is left with
 #
 # $$\varphi(a) = (a^2 - 1)^2 + 2u^2(a - 1)^2.$$
 #
 # Its derivative is $4(a - 1)(a^2 + a + u^2)$. There is a second well, at a negative $a$, only if the quadratic has two real roots, that is, if $u < 1/2$. [Fig. 2](#fig-corollary2-leaf) shows the well closing.
-# The size of $t$ has dropped out. The small leaf is trapped or freed by the ratio of the centre to *itself*, and making another leaf larger does nothing to hold it.
+# The size of $t$ has dropped out. The small leaf is trapped or freed by the ratio of the hub to *itself*, and making another leaf larger does nothing to hold it.
 
 # %% tags=["hide-input"]
 _, (left, right) = plt.subplots(1, 2, figsize=(7, 3), width_ratios=[2, 3])
@@ -95,14 +95,14 @@ corners = [(-1, 0), (1, 0), (0, 1)]
 bmmc.plot.graph(leaves(10, 1), values=[-1, 10, 1], positions=corners, ax=left)
 left.set_title("$x = (-1, 10, 1)$")
 line = np.linspace(-1.4, 1.5, 300)
-for centre, style in [(1, "-C1"), (0.5, ":k"), (0.3, "-C0")]:
-    heights = (line**2 - 1) ** 2 + 2 * centre**2 * (line - 1) ** 2
-    right.plot(line, heights, style, label=f"$u = {centre}$")
+for hub, style in [(1, "-C1"), (0.5, ":k"), (0.3, "-C0")]:
+    heights = (line**2 - 1) ** 2 + 2 * hub**2 * (line - 1) ** 2
+    right.plot(line, heights, style, label=f"$u = {hub}$")
 right.set(xlabel="small leaf $a$", ylabel=r"$\varphi(a)$", ylim=(-0.15, 5))
 right.legend()
 bmmc.plot.show(
     "corollary2-leaf",
-    "Left: for $z = (1, 10, 1)$, the large leaf holds the centre at its true value, "
+    "Left: for $z = (1, 10, 1)$, the large leaf holds the hub at its true value, "
     "against a small leaf of the wrong sign. Right: the loss that the small leaf then "
     "feels. It is trapped at $u = 0.3$, and slides home at $u = 1$.",
     alt="A three-vertex star with a negative small leaf, beside three curves. The "
@@ -112,7 +112,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## The statement, as printed and as corrected
 #
-# The corollary is in Section 2.3 of the paper, and its proof is in Appendix A.5. *Generic* means outside some set of measure zero; the proof uses it only to make every entry nonzero.
+# The corollary is in Section 2.3 of the paper, and its proof is in Appendix A.5. As before, *generic* means outside some set of measure zero; the proof uses it only to make every entry nonzero.
 #
 # > **Corollary 2, as printed.** In the setting of Theorem 1 there is a positive function $h$ such that every generic $z$ with $\lVert z_T \rVert \le h(\min_{i \in S} |z_i|)\, \lVert z_S \rVert$ has at least $2^{|S|} - 2$ spurious minima.
 #
@@ -136,7 +136,7 @@ bmmc.plot.show(
 # **Conclude.** Our $w$ lies in one of those balls, about some $w'$. If $\lVert z_T \rVert \le h(\theta)$, then $z$ is within $\kappa(w')/2$ of $w$, and so within $\kappa(w')$ of $w'$. It therefore has the spurious minima.
 # Undoing the scaling turns $\lVert z_T \rVert$ into $\lVert z_T \rVert / \lVert z_S \rVert$, and $\theta$ into $\min_{i \in S} |z_i| / \lVert z_S \rVert$. The printed statement makes the first change but not the second.
 #
-# Compactness gives no formula for $h$. A [later chapter](families.ipynb) shows by another route that $h(\theta) = \theta/3$ works on every graph. The condition is then simply
+# Compactness gives no formula for $h$. The proof of our [Theorem B](families.ipynb) shows by another route that $h(\theta) = \theta/3$ works on every graph. The condition is then simply
 #
 # $$\lVert z_T \rVert \le \tfrac13 \min_{i \in S} |z_i|.$$
 #
@@ -174,7 +174,7 @@ bmmc.plot.show(
 #
 # **Right signs give the truth.** All the ratios $\rho_i = x_i/z_i$ are now positive. In terms of them, equation $i$ reads $\sum_j z_j^2\rho_j(\rho_i\rho_j - 1) = 0$, summed over the observed entries of row $i$.
 # Choose $i$ with the largest $|\log\rho_i|$. If $\rho_i \ge 1$, every product $\rho_i\rho_j$ is at least $1$; if $\rho_i \le 1$, every one is at most $1$. So the terms have one sign, and all must vanish.
-# Each neighbour then has $\rho_j = 1/\rho_i$, and the same reasoning applies there. At a self-loop it gives $\rho_j = 1$. So the largest $|\log\rho_i|$ is zero, and $x = z$. This proves the claim.
+# Each neighbour then has $\rho_j = 1/\rho_i$, and the same reasoning applies there. At a self-loop it gives $\rho_j = 1$. So the largest $|\log\rho_i|$ is zero, and $x = z$. $\square$
 #
 # One might object that $(1, t, 1)$ is not generic. But the failure spreads to all nearby truths, and no set of measure zero can hide it.
 #
@@ -184,7 +184,7 @@ bmmc.plot.show(
 # These minima are bounded. Indeed the right sides of the three equations only gain a factor $u$, so $a$ and $b$ are bounded as before, and the balance keeps its form.
 # It gives $a^2 + b^2 \ge 1$ unless $x = 0$, which is no minimum, and then the third equation bounds $c$.
 #
-# So a subsequence converges. Its limit has zero gradient and no negative curvature, and by the claim it is $\pm z$. The Hessian there is positive definite: the residual is zero, the loops hold the leaves, and the edges then hold the centre.
+# So a subsequence converges. Its limit has zero gradient and no negative curvature, and by the claim it is $\pm z$. The Hessian there is positive definite: the residual is zero, the loops hold the leaves, and the edges then hold the hub.
 # By the implicit function theorem, each nearby truth has only one critical point close to $z$, which must be that truth itself; and likewise at $-z$. So the minima were not spurious after all.
 #
 # Second, $h$ need not be continuous, so $h(1)$ says nothing about nearby truths. But the sets $E_k = \{s > 0 : h(s) \ge 1/k\}$, for $k = 2, 3, \dots$, cover the half-line, so one of them does not have measure zero.
@@ -194,7 +194,7 @@ bmmc.plot.show(
 #
 # ## Checking both forms
 #
-# For one value of $t$, [`critical_points`](../book/api.md) tests the claim independently, on the problem `leaves(t, u)` whose truth is $(1, t, u)$. It takes a [census](census.ipynb) of all the critical points, in rigorous arithmetic. The *Morse index* of a point is the number of negative eigenvalues of its Hessian. Minima have index $0$, and there should be two.
+# For one value of $t$, [`critical_points`](../book/api.md) tests the claim independently, on the problem `leaves(t, u)` whose truth is $(1, t, u)$. It takes a [census](census.ipynb) of all the critical points, in rigorous arithmetic. The *index* of a point is the number of negative eigenvalues of its Hessian. Minima have index $0$, and there should be two.
 
 # %%
 census = bmmc.critical_points(leaves(t, 1))
@@ -232,14 +232,15 @@ bmmc.plot.text(f"It does so for ${passed}$ of ${samples}$ truths.")
 # %% tags=["hide-input"]
 bmmc.verdict(
     "Corollary 2",
-    "On the star with two looped leaves and its centre last, $z = (1, t, 1)$ meets the "
+    "On the star with two looped leaves and its hub last, $z = (1, t, 1)$ meets the "
     f"printed condition for large $t$, yet a census at $t = {t:g}$ finds no minimum "
     r"but $\pm z$. The corrected form with $h(\theta) = \theta/3$ gives the promised minima "
     f"for ${passed}$ of ${samples}$ random truths on its boundary.",
-    claim="A generic truth that is small enough outside the independent set $S$ has "
-    r"at least $2^{\lvert S \rvert} - 2$ spurious minima.",
+    claim=r"For some positive $h$, a generic truth has $2^{\lvert S \rvert} - 2$ spurious "
+    r"minima if $\lVert z_T \rVert / \lVert z_S \rVert$ is at most "
+    r"$h(\min_{i \in S} \lvert z_i \rvert)$.",
     printed="Section 2.3: for some positive function $h$, a generic truth $z$ has "
-    r"$2^{\lvert S \rvert} - 2$ spurious minima if $\lVert z_{S^c} \rVert \le "
+    r"$2^{\lvert S \rvert} - 2$ spurious minima if $\lVert z_T \rVert \le "
     r"h(\min_{i \in S} \lvert z_i \rvert) \lVert z_S \rVert$.",
     corrected=r"The argument of $h$ is $\min_{i \in S} \lvert z_i \rvert / "
     r"\lVert z_S \rVert$, as the proof in Appendix A.5 supports.",

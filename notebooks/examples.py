@@ -9,7 +9,7 @@
 # $$f(x) = \sum_{(i,j) \in \Omega} (x_i x_j - z_i z_j)^2,$$
 #
 # where $\Omega$ is the set of observed entries. Does an easy problem give an easy $f$? [Fig. 1](#fig-live-landscape) shows that it need not, even with three unknowns.
-# Every start in an orange basin leads to one of two *spurious* minima: points that are lower than all around them, yet higher than the global minimum. This chapter explains where they come from, and then makes exponentially many.
+# The colours mark the *basin* of each minimum, the set of starts that lead to it. The two orange basins lead to spurious minima, which are local but not global. This chapter explains where they come from, and then makes exponentially many.
 
 # %% tags=["parameters", "hide-input"]
 n = 10  # size of the matrix
@@ -83,9 +83,9 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Three unknowns, by hand
 #
-# Let $z = (1, \gamma, 1)$, and hide only the two corners of its matrix:
+# Let $z = (1, \gamma, 1)$, and hide only the two corners of its matrix. This is the book's running example; the [background](background.ipynb) had it at $\gamma = 1/2$, with $z$ doubled.
 #
-# $$\begin{pmatrix} 1 & \gamma & ? \\ \gamma & \gamma^2 & \gamma \\ ? & \gamma & 1 \end{pmatrix}.$$
+# $$\begin{pmatrix} 1 & \gamma & ? \\ \gamma & \gamma^2 & \gamma \\ ? & \gamma & 1 \end{pmatrix}$$
 #
 # If $\gamma \ne 0$ we can fill them in at sight: the rank is 1, so $M^*_{02} = M^*_{01}M^*_{12}/M^*_{11} = 1$. The objective counts each entry off the diagonal twice:
 #
@@ -245,7 +245,7 @@ bmmc.plot.show(
 #
 # ## Counting them
 #
-# We check the Hessian of Example 1, and then count. [`local_minima`](../book/api.md) follows each pattern to a critical point and tests the curvature there. It reports *classes*, which are the pairs $\pm x$, so the table doubles its answer.
+# We check the Hessian of Example 1 at $\gamma = 0$, which `.at(0)` selects, and then count. [`local_minima`](../book/api.md) follows each pattern to a critical point and tests the curvature there. It reports *classes*, which are the pairs $\pm x$, so the table doubles its answer.
 
 # %%
 flat = examples["Example 1"].at(0)
@@ -326,7 +326,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# So a problem can be easy while its factorised objective is full of traps. We have not yet shown that descent falls into them; that is [Theorem 4](theorem4.ipynb). First we ask which other masks allow them.
+# So a problem can be easy while its factorised objective is full of traps. We have not yet shown that descent falls into them; that is [Theorem 4](theorem4.ipynb). First, [Theorem 1](theorem1.ipynb) asks which other masks allow them.
 #
 # ## Exercises
 #

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Figure 2: how often gradient descent succeeds
 #
-# A spurious minimum matters only if an algorithm finds it. A landscape might have a thousand of them, each with so small a basin that no run ever falls in. So the paper ends with an experiment: draw a hard instance, run gradient descent from random starts, and count how often it recovers $M^*$.
+# [Theorem 4](theorem4.ipynb) is about the flow, on one graph, in rank 1, and for a $\gamma$ that is as small as its proof needs. Does plain gradient descent fail too on random graphs, in higher rank, and as $\gamma$ grows? The paper ends with an experiment: draw a hard instance, run gradient descent from random starts, and count how often it recovers $M^*$.
 #
 # We first work out what that count ought to be. Then we repeat the experiment, and judge the paper's two observations on it.
 
@@ -44,16 +44,7 @@ gammas = np.linspace(gamma_min, gamma_max, n_gammas + 2)[1:-1].round(12)
 # %% [markdown]
 # ## Three unknowns, and the toss of a coin
 #
-# Take the truth $z = (1, \gamma, 1)$. Observe the two outer diagonal entries, and the entries that join the middle to each end. Then
-#
-# $$
-# \begin{aligned}
-# f(x) = {} & (x_0^2 - 1)^2 + (x_2^2 - 1)^2 \\
-# & + 2(x_0x_1 - \gamma)^2 + 2(x_2x_1 - \gamma)^2.
-# \end{aligned}
-# $$
-#
-# At $\gamma = 0$ there are four global minima, $(\pm 1, 0, \pm 1)$. A step of descent multiplies $x_0$ by $1 - 4\eta(x_0^2 + x_1^2 - 1)$, which is positive if the step $\eta$ is small. So $x_0$ keeps the sign with which it started, and so does $x_2$.
+# Take the smallest case of [Theorem 1](theorem1.ipynb): a path with loops at its two ends, and the truth $z = (1, \gamma, 1)$. At $\gamma = 0$ its global minima are $(\pm 1, 0, \pm 1)$, and a step of descent multiplies $x_0$ by $1 - 4\eta(x_0^2 + x_1^2 - 1)$, which is positive if the step $\eta$ is small. So $x_0$ keeps the sign with which it started, and so does $x_2$.
 #
 # A small $\gamma > 0$ makes the two minima with equal signs right, and the other two spurious. But it hardly moves their basins. Descent succeeds if two random signs happen to agree, which is half of the time. A larger $\gamma$ lets the ends feel each other through the middle, and the right basins widen ([Fig. 1](#fig-coin-toss)).
 
@@ -87,7 +78,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## From one coin to many
 #
-# The paper's instances are larger versions of this one. A graph $G_1$ says which $r \times r$ blocks are observed. The unperturbed factor $\bar Z$ has the block $I$ on a maximal independent set $S$ of that graph, and $0$ elsewhere, and the diagonal blocks on $S$ are observed. Above rank 1, a tree $G_2$ on $S$ marks blocks that are observed off their diagonal; it makes the blocks of $S$ [turn together](lemma1.ipynb). The truth is $Z = \bar Z + \gamma\varepsilon$, for a random $\varepsilon$ of norm 1. The prediction takes three steps.
+# The experiment uses the construction of [Theorem 2](theorem2.ipynb), on a random graph $G_1$. The unperturbed factor $\bar Z$ is $I$ on a looped maximal independent set $S$, and $0$ elsewhere. Above rank 1, a tree $G_2$ on $S$ makes those blocks turn together. The truth is $Z = \bar Z + \gamma\varepsilon$, for a random $\varepsilon$ of norm 1. The prediction takes three steps.
 #
 # **Count the classes.** At $\gamma = 0$ the observed part of $M^*$ is diagonal, so changing the sign of any row of $X$ leaves $f$ unchanged. There are $r\lvert S\rvert$ rows in $S$. Up to a common orthogonal factor, these changes [give all the global minima](lemma1.ipynb). Changing the same row of every block only reflects the whole factor, and leaves $XX^\top$ alone. So the global minima fall into $2^{r(\lvert S\rvert - 1)}$ classes.
 #
@@ -101,7 +92,7 @@ bmmc.plot.show(
 #
 # ## What the paper fixes, and what we chose
 #
-# The paper fixes $n = 20$ in rank 1 and $m = 10$ blocks in higher rank. It takes $G_1$ from the random graph $G(m, p)$, a Gaussian $\varepsilon$, a constant step, 100 equally spaced $\gamma$ in $(0, 0.5)$, and 300 starts for each. These are our defaults too. We worked from its text alone, without its picture or legend, and the text leaves the following open.
+# The paper fixes $n = 20$ in rank 1 and $m = 10$ blocks in higher rank. It takes $G_1$ from the random graph $G(m, p)$, in which each edge is present with probability $p$. It uses a Gaussian $\varepsilon$, a constant step, 100 equally spaced $\gamma$ in $(0, 0.5)$, and 300 starts for each. These are our defaults too. We worked from its text alone, without its picture or legend, and the text leaves the following open.
 #
 # | Left open | Our default |
 # |---|---|
@@ -334,7 +325,7 @@ bmmc.verdict(
 #
 # Symmetry gave us "at most", with equality if almost every run at $\gamma = 0$ reaches a global minimum. In rank 1, [large starts](sensitivity.ipynb) can miss them all. Above rank 1, small starts can too, when the tree $G_2$ branches.
 #
-# Take $r = 2$, and draw a block as a *frame*: its two rows, as arrows in the plane. The diagonal block asks for two perpendicular unit arrows. An edge of $G_2$ asks that each arrow of one frame be perpendicular to the other arrow of its neighbour. Now let a central block, with rows $a$ and $b$, be tied to $d$ outer blocks, with rows $a_j$ and $b_j$. If the outer frames point in very different directions, the centre cannot please them all, except by shrinking to zero ([Fig. 3](#fig-frames-valley)).
+# Take $r = 2$, and draw each block as two arrows, as in [Lemma 1](lemma1.ipynb). A self-loop asks that they form a frame. An edge of $G_2$ asks that each arrow of one frame be perpendicular to the other arrow of its neighbour. Now let a central block, with rows $a$ and $b$, be tied to $d$ outer blocks, with rows $a_j$ and $b_j$. If the outer frames point in very different directions, the centre cannot please them all, except by shrinking to zero ([Fig. 3](#fig-frames-valley)).
 
 
 # %% tags=["hide-input"]
@@ -395,7 +386,9 @@ bmmc.plot.show(
 #
 # $$\Big\lvert \sum_j e^{2i\theta_j} \Big\rvert < d - 2,$$
 #
-# and then they still do after any small change of the frames. So $f \ge 2$ nearby, and we have a whole valley of spurious minima. It needs $d \ge 3$, and hence $\lvert S\rvert \ge 4$, which is more than our default curves have above rank 1. At $\gamma = 0$, runs that end there are lost to all the classes, so each class gets less than the prediction. This need not last for $\gamma > 0$: a perturbation can [lead slow runs out of the valley](higher_rank.ipynb), and lift the rate above the prediction. We count the runs that end in the valley, for $d = 5$ and $\gamma = 0$. In the code, block 1 is the centre, and block 0 is the only one outside $S$.
+# and then they still do after any small change of the frames. So $f \ge 2$ nearby, and we have a whole valley of spurious minima. It needs $d \ge 3$, and hence $\lvert S\rvert \ge 4$, which is more than our default curves have above rank 1. At $\gamma = 0$, runs that end there are lost to all the classes, so each class gets less than the prediction. This need not last for $\gamma > 0$: a perturbation can [lead slow runs out of the valley](higher_rank.ipynb), and lift the rate above the prediction.
+#
+# We count the runs that end in the valley, for $d = 5$ and $\gamma = 0$. In the code, block 1 is the centre, and block 0 is the only one outside $S$.
 
 # %%
 branched = bmmc.from_graph(
@@ -427,7 +420,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# We have no formula for the share of the starts that such valleys take, even for $d = 3$.
+# We have no formula for the share of the starts that such valleys take, even for $d = 3$. It is one of the [open problems](../book/open.md).
 #
 # ## Exercises
 #
@@ -440,11 +433,11 @@ bmmc.verdict(
 # </details>
 
 # %% [markdown]
-# **Exercise 2.** In the example with three unknowns, find $f$ and the relative error at the spurious minimum $(1, 0, -1)$. What would go wrong at $\gamma = 0.001$ if success meant $f < 10^{-5}$?
+# **Exercise 2.** In rank 1 with $\lvert S\rvert = 4$, the predicted rate is $1/8$. How wide is the 95% interval from 300 starts? How many starts would pin the rate down to within a tenth of itself?
 #
 # <details><summary>Solution</summary>
 #
-# There $f = 4\gamma^2$, which is $4 \times 10^{-6}$, so the run would count as a success. Yet the two corner entries of $xx^\top$ are $-1$ in place of $1$. The error is about $\sqrt 8$ and $\lVert M^* \rVert_F$ is about $2$, so the relative error is about $1.4$.
+# With $N$ starts and the rate $q$, the interval reaches about $1.96\sqrt{q(1 - q)/N}$ to each side. That is $0.037$ here, or 30% of the rate. For 10% we need nine times as many starts, about 2,700. So one point of a curve cannot tell "less than" from "equal to", which is why we pooled them.
 #
 # </details>
 

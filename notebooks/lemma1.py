@@ -30,13 +30,11 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # ## Rank 2 by hand: frames that turn and reflect
 #
-# We minimise $f(X) = \lVert (XX^\top - M^*)_\Omega \rVert_F^2$ over $n \times r$ factors $X$. Cut $X$ into $r \times r$ blocks
-# $X_0, \dots, X_{m-1}$, so that block $(i, j)$ of $XX^\top$ is $X_iX_j^\top$. [Two graphs](measurement_sets.ipynb) on the blocks say what
-# is observed. An edge of $G_1$ reveals a whole block of $M^*$. An edge of $G_2$ reveals a block except for its diagonal. If $r$ does not
-# divide $n$, the leftover rows are observed in full.
+# Recall how [two graphs](measurement_sets.ipynb) give a mask in rank $r$. Cut $X$ into $r \times r$ blocks $X_0, \dots, X_{m-1}$, so that block $(i, j)$ of $XX^\top$ is $X_iX_j^\top$.
+# An edge of $G_1$ reveals a whole block of $M^*$, and an edge of $G_2$ reveals a block except for its diagonal. Any rows left over, the tail, are observed in full.
 #
 # The smallest case has $r = 2$ and three blocks ([Fig. 1](#fig-lemma1-mask)). Blocks 0 and 1 form the set $S$. Each has a self-loop, drawn as a ring, and each is
-# joined in $G_1$ to block 2, the *hub*. An edge of $G_2$ joins them to each other. For the truth take $\bar Z_0 = \bar Z_1 = I$ and
+# joined in $G_1$ to block 2, the hub. An edge of $G_2$ joins them to each other. For the truth take $\bar Z_0 = \bar Z_1 = I$ and
 # $\bar Z_2 = 0$, and call the objective $\bar f$.
 
 # %% tags=["hide-input"]
@@ -124,7 +122,7 @@ bmmc.plot.show(
 # ## The restriction map
 #
 # We held $X_0$ still. If instead we turn or reflect all the arrows together, no inner product changes: $f(XQ) = f(X)$ for every
-# orthogonal $Q$. The factors $XQ$ make up the *class*, or orbit, of $X$. In rank 1 it is the two points $\pm x$. In higher rank it is a
+# orthogonal $Q$. The factors $XQ$ make up the [class](problem.ipynb) of $X$, also called its *orbit*. Above rank 1 it is a
 # continuum, so the Hessian is singular at every minimum, and the implicit function theorem, which drove Theorem 1, does not apply.
 #
 # The remedy is to cut across the orbits. The *slice* is the subspace of factors whose top block $X_0$ is lower triangular. In rank 2, this
@@ -206,25 +204,24 @@ bmmc.verdict(
 # %% [markdown]
 # ## The statement
 #
-# A set $S$ of blocks is *independent* if no edge of $G_1$ joins two different members, and *maximal* if every other block has a neighbour
-# in it. We write $T$ for the other blocks. The family $\mathcal L$ of easy problems asks that $G_1$ be connected and not bipartite, and
-# that $M^*$ have rank $r$ and nonsingular blocks. A self-loop counts as an odd cycle. We number the blocks so that block 0, the top block, is in $S$.
+# As in Theorem 1, $S$ is a maximal independent set of $G_1$, and $T$ holds the other blocks. Edges of $G_2$ do not count against independence.
+# We number the blocks so that block 0, the top block, is in $S$.
 #
 # > **Lemma 1** (Section 2.4; proof in Appendix A.6). Let $G_1$ be connected and not bipartite. Let $S$ be a maximal independent set of $G_1$ with a self-loop at each vertex, and let the edges of $G_2$ within $S$ connect it.
-# > Then for some problem in $\mathcal L$ with these graphs, the restriction of $f$ to the slice has at least $2^{r|S|} - 2^r$ spurious local minima. In each of them the top block is nonsingular.
+# > Then for some problem in the [easy class](measurement_sets.ipynb) $\mathcal L$ with these graphs, the restriction of $f$ to the slice has at least $2^{r|S|} - 2^r$ spurious local minima. In each of them the top block is nonsingular.
 #
 # ## Why it is true
 #
 # We start from a degenerate problem with many global minima, show that each is sturdy, and then disturb the truth so that only one class can
-# stay global. Let $\bar Z$ be $I$ on each block of $S$, and zero on $T$ and on any leftover
-# rows. A *sign matrix* is a diagonal matrix with entries $\pm 1$.
+# stay global. Let $\bar Z$ be $I$ on each block of $S$, and zero on $T$ and on the
+# tail. A *sign matrix* is a diagonal matrix with entries $\pm 1$.
 #
 # ### Step 1. Find all the global minima
 #
 # Suppose that $\bar f(X) = 0$, and read the observations as we did in rank 2.
 #
 # 1. For $i \in S$, the self-loop gives $X_iX_i^\top = I$, so $X_i$ is orthogonal.
-# 2. Each $j \in T$ has a neighbour $i \in S$, since $S$ is maximal. That edge gives $X_jX_i^\top = 0$, so $X_j = 0$. The leftover rows vanish for the same reason.
+# 2. Each $j \in T$ has a neighbour $i \in S$, since $S$ is maximal. That edge gives $X_jX_i^\top = 0$, so $X_j = 0$. The tail vanishes for the same reason.
 # 3. On an edge of $G_2$ within $S$, the matrix $X_jX_i^\top$ is diagonal. It is also orthogonal, so it is a sign matrix, and $X_j$ is $X_i$ with some rows negated.
 #
 # These edges connect $S$, so every block of $S$ is the orthogonal matrix $X_0$ with some rows negated. On the slice, $X_0$ is also lower
@@ -246,27 +243,27 @@ bmmc.verdict(
 #
 # $$\nabla^2 \bar f[\Delta, \Delta] = 2\,\lVert E_\Omega \rVert_F^2.$$
 #
-# It is never negative, and it is zero only if every observed entry of $E$ is zero. For $i \in S$, write $\Delta_i = D_iA_i$. The blocks of $E$ within $S$ are then
+# It is never negative, and it is zero only if every observed entry of $E$ is zero. For $i \in S$, write $\Delta_i = D_iK_i$. The blocks of $E$ within $S$ are then
 #
-# $$E_{ij} = D_i\,(A_i + A_j^\top)\,D_j,$$
+# $$E_{ij} = D_i\,(K_i + K_j^\top)\,D_j,$$
 #
 # and the signs on either side do not affect which entries vanish. Now take the same three kinds of observation in turn.
 #
-# 1. The self-loop at $i \in S$ gives $A_i + A_i^\top = 0$. So $A_i$ is skew-symmetric: to first order, the frame can only turn.
-# 2. An edge of $G_1$ from $j \in T$ to $i \in S$ gives $E_{ji} = \Delta_jD_i = 0$. So $\Delta$ is zero on $T$, and likewise on the leftover rows.
-# 3. An edge of $G_2$ within $S$ says that $A_i + A_j^\top = A_i - A_j$ is zero off the diagonal. A skew-symmetric matrix is zero on the diagonal too, so $A_i = A_j$: the two frames turn together.
+# 1. The self-loop at $i \in S$ gives $K_i + K_i^\top = 0$. So $K_i$ is skew-symmetric: to first order, the frame can only turn.
+# 2. An edge of $G_1$ from $j \in T$ to $i \in S$ gives $E_{ji} = \Delta_jD_i = 0$. So $\Delta$ is zero on $T$, and likewise on the tail.
+# 3. An edge of $G_2$ within $S$ says that $K_i + K_j^\top = K_i - K_j$ is zero off the diagonal. A skew-symmetric matrix is zero on the diagonal too, so $K_i = K_j$: the two frames turn together.
 #
-# As $G_2$ connects $S$, all the $A_i$ are one skew-symmetric matrix $A$, and $\Delta = XA$. This is the velocity of the rotation $Xe^{tA}$
+# As $G_2$ connects $S$, all the $K_i$ are one skew-symmetric matrix $K$, and $\Delta = XK$. This is the velocity of the rotation $Xe^{tK}$
 # of the whole factor, along which $\bar f$ is indeed constant. The kernel consists of these directions, and has dimension $r(r-1)/2$.
 #
 # ### Step 3. The slice removes the kernel
 #
-# If $\Delta = XA$ lies in the slice, then $\Delta_0 = D_0A$ is lower triangular, and so is $A$. A skew-symmetric matrix with nothing above its
+# If $\Delta = XK$ lies in the slice, then $\Delta_0 = D_0K$ is lower triangular, and so is $K$. A skew-symmetric matrix with nothing above its
 # diagonal is zero. So **on the slice, the Hessian is positive definite at every sign pattern**.
 #
 # ### Step 4. The minima survive a perturbation
 #
-# We use the implicit function theorem in this form.
+# Steps 3 and 4 of Theorem 1 drew this from the implicit function theorem.
 #
 # > Let $F(u, \gamma)$ be twice continuously differentiable. Suppose that at $(u_0, 0)$ its gradient in $u$ is zero and its Hessian in $u$ is positive definite.
 # > Then for all small $\gamma$ there is a point $u(\gamma)$ with the same two properties, and $u(\gamma) \to u_0$ as $\gamma \to 0$. It is a strict local minimum of $F(\cdot, \gamma)$.
@@ -302,7 +299,7 @@ def spectrum(case, x, block=None):
 
 
 # %% [markdown]
-# [Fig. 4](#fig-lemma1-spectra) also drops two hypotheses. Without $G_2$, nothing ties the $A_i$ together, and each block of $S$ after the first keeps
+# [Fig. 4](#fig-lemma1-spectra) also drops two hypotheses. Without $G_2$, nothing ties the $K_i$ together, and each block of $S$ after the first keeps
 # $r(r-1)/2$ flat directions of its own. And if the triangular block is in $T$, the slice is of no use: that block is zero, so it stays triangular however the factor turns. The paper's remark that
 # the Hessian is positive definite on the slice should be read with block 0 in $S$, as its proof arranges.
 

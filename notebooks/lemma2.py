@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Assumption 2 and Lemmas 2–5: equal basins
 #
-# [Theorem 1](theorem1.ipynb) gives a problem exponentially many spurious minima. That alone need not trouble an algorithm: if each of them attracts only a sliver of the space, a random start will miss them all. What matters is the size of each minimum's *basin*, the set of starts that lead to it.
+# [Theorem 1](theorem1.ipynb) gives a problem exponentially many spurious minima. That alone need not trouble an algorithm: if each of them attracts only a sliver of the space, a random start will miss them all. What matters is the size of each minimum's basin, the set of starts that lead to it.
 #
 # This chapter measures the basins before the perturbation, when all the minima are still global, and finds them exactly equal. [Theorem 4](theorem4.ipynb) then adds the perturbation, which makes all but two of the minima spurious and hardly changes their basins.
 #
@@ -68,7 +68,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Three unknowns, by hand
 #
-# Take the truth $\bar z = (1, 0, 1)$, and observe every entry of $\bar z\bar z^\top$ but the two corners that join $x_0$ to $x_2$. Adding the squared errors over both triangles gives
+# Take the [running example](examples.ipynb) at $\gamma = 0$: the truth is $\bar z = (1, 0, 1)$, and only the two corners are hidden. Then
 #
 # $$f(x) = (x_0^2 - 1)^2 + (x_2^2 - 1)^2 + 2x_1^2(x_0^2 + x_2^2) + x_1^4.$$
 #
@@ -82,7 +82,7 @@ bmmc.plot.show(
 #
 # > **Lemma 2** (Section 5; proof in Appendix C.1). For each $n \ge 3$ there is a rank-1 problem with $2^{\lceil n/2\rceil}$ global minima, such that the gradient flow from a radial start converges to each of them with probability $2^{-\lceil n/2\rceil}$.
 #
-# The problem is [Example 2](examples.ipynb) without its perturbation. Let $S$ be the even positions, $k = \lceil n/2\rceil$ in number, and $T$ the odd ones. The truth $\bar z$ is 1 on $S$ and 0 on $T$. We observe every entry except those that join two different members of $S$. In this chapter $f$ is the objective of that problem. Writing $x_S$ and $x_T$ for the two parts of $x$,
+# The problem is [Example 2](examples.ipynb) without its perturbation. Let $S$ be the even positions, $k = \lceil n/2\rceil$ in number, and $T$ the odd ones. The truth $\bar z$ is 1 on $S$ and 0 on $T$. We observe every entry except those that join two different members of $S$. Nothing is perturbed in this chapter, so we drop the bar from the objective $\bar f$. Writing $x_S$ and $x_T$ for the two parts of $x$,
 #
 # $$f(x) = \sum_{i \in S}(x_i^2 - 1)^2 + 2\lVert x_S \rVert^2\lVert x_T \rVert^2 + \lVert x_T \rVert^4.$$
 #
@@ -180,7 +180,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ### Step 6. Count
 #
-# Any two minima differ by some $D$. By Lemma 5, that $D$ maps the basin of one onto the basin of the other. It preserves both volume and $\lVert x \rVert$, so the two basins have the same probability under a radial density. By Steps 3 and 4, the $2^k$ basins together have probability 1. Each therefore has probability $2^{-k}$, which proves the lemma.
+# Any two minima differ by some $D$. By Lemma 5, that $D$ maps the basin of one onto the basin of the other. It preserves both volume and $\lVert x \rVert$, so the two basins have the same probability under a radial density. By Steps 3 and 4, the $2^k$ basins together have probability 1. Each therefore has probability $2^{-k}$. $\square$
 #
 # Step 4 has told us more than we asked for: the basin of a minimum is exactly the set of starts that have its signs on $S$. That is special to this $f$. The argument by symmetry is the one that carries over to other losses and other algorithms.
 #
@@ -395,8 +395,8 @@ couplings = [report.delta, bmmc.losses.check(mild).delta]
 even = instance.with_loss(PseudoHuber())
 bmmc.verdict(
     "Proof of Lemma 2",
-    r"At $n = 3$, with indices from 0, the loss $\tfrac12\lVert R \rVert_F^2 + "
-    r"\tfrac\delta2(R_{01} + R_{10})(R_{12} + R_{21})$ meets Assumption 2. The minima "
+    r"At $n = 3$, with indices from 0, the loss $\tfrac12\lVert R \rVert_F^2$ plus "
+    r"$\tfrac\delta2(R_{01} + R_{10})(R_{12} + R_{21})$ meets Assumption 2. The minima "
     rf"$\pm(1, 0, 1)$ get {shares[0]} of Gaussian starts at $\delta = 1/6$, and "
     rf"{shares[1]} at $\delta = 1/15$ (95%), not $1/2$.",
     claim="Flipping signs maps one basin onto another, for every loss under Assumption 2.",
@@ -525,8 +525,8 @@ bmmc.verdict(
     rf"and 2, with $\delta = {assumptions.delta:.2f}$. At $n = 3$ and the critical "
     f"point $(1, 0, 0)$, the printed sides are ${curvature:.3f}$ and ${printed:.3f}$.",
     claim="A formula for the curvature at a critical point, along the line to the truth, holds for every loss.",
-    printed=r"Before (14) in Appendix C.1, with $H = \nabla^2 g(R)$ and $\Delta = x - \bar z$: $\nabla^2 f[\Delta, \Delta] = H[\Delta\Delta^\top, \Delta\Delta^\top] - 3H[R, R]$.",
-    corrected=r"Add $2\langle HR - \nabla g(R),\, 2R + \Delta\Delta^\top \rangle$ on the right. This vanishes if $g$ is quadratic.",
+    printed=r"Before (14) in Appendix C.1, with $H = \nabla^2 g(R)$ and $\Delta = x - \bar z$: the curvature $\nabla^2 f[\Delta, \Delta]$ is $H[\Delta\Delta^\top, \Delta\Delta^\top] - 3H[R, R]$.",
+    corrected=r"Add $2\langle HR - \nabla g(R),\, 2R + \Delta\Delta^\top \rangle$. This vanishes if $g$ is quadratic.",
     check=np.isclose(*sides(coupled, saddle)[:2])
     and bool(assumptions)
     and assumptions.delta < 1
@@ -583,7 +583,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# So for a quadratic loss with $\delta \le 1/(5n)$, every critical point is again a global minimum or a strict saddle. Equal shares still need the symmetry, which squares have. We leave open whether the lemma holds for every loss under Assumption 2, on some other problem. The coupled loss at $n = 3$ is the first case to try.
+# So for a quadratic loss with $\delta \le 1/(5n)$, every critical point is again a global minimum or a strict saddle. Equal shares still need the symmetry, which squares have. We [leave open](../book/open.md) whether the lemma holds for every loss under Assumption 2, on some other problem. The coupled loss at $n = 3$ is the first case to try.
 #
 # ## Exercises
 #

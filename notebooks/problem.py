@@ -4,8 +4,7 @@
 # Gradient descent has stopped. Is it at the bottom of a well, or on a saddle from which a nudge would free it? If it is in a well, is that the right one?
 # Two derivatives answer the first question, and the value of the objective answers the second. Nearly every proof in this book begins with them, so we derive them once, in full.
 #
-# A positive semidefinite matrix $M^* = ZZ^\top$ has size $n$ and rank $r$. We see its entries on a symmetric set $\Omega$, and want the rest. The
-# [Burer–Monteiro method](background.ipynb) looks for an $n \times r$ factor $X$ that minimises the paper's equation (2),
+# The [Burer–Monteiro method](background.ipynb) sees a truth $M^* = ZZ^\top$ on a symmetric set $\Omega$ of entries. It looks for an $n \times r$ factor $X$ that minimises the paper's equation (2),
 #
 # $$f(X) = \lVert R \rVert_F^2, \qquad R = (XX^\top - M^*)_\Omega.$$
 #
@@ -29,11 +28,7 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # ## Three unknowns, by hand
 #
-# Take $z = (2, 1, 2)$, and hide the two corners of $zz^\top$:
-#
-# $$\begin{pmatrix} 4 & 2 & ? \\ 2 & 1 & 2 \\ ? & 2 & 4 \end{pmatrix}.$$
-#
-# The objective has a term for each diagonal entry, and a doubled term for each observed pair:
+# Return to the matrix of the last chapter, with $z = (2, 1, 2)$ and its two corners hidden. The objective has a term for each diagonal entry, and a doubled term for each observed pair:
 #
 # $$
 # \begin{aligned}
@@ -213,6 +208,7 @@ bmmc.plot.show(
 #
 # There is a test of derivatives that needs no second derivation. If a Taylor polynomial of degree $k$ is right, its error falls like $t^{k+1}$. A wrong constant shows as a wrong slope on logarithmic axes.
 # We take a random truth `z`, mask `W`, point `x` and direction `delta`, and draw the errors in [Fig. 3](#fig-taylor).
+# In the package, an `Instance` knows the truth, while its `problem` holds only the observations.
 
 # %%
 upper = np.triu(rng.random((n, n)) < 0.6)
@@ -251,6 +247,8 @@ bmmc.plot.table({"Taylor polynomial": list(errors), "Order of its error": orders
 
 # %% [markdown]
 # ## Verdict
+#
+# A box like those below records what became of each of the paper's statements. The word in brackets gives the [kind of evidence](../book/verdicts.md): *checked* means a test in floating point.
 #
 # The printed constant does no harm. Halving the gradient moves no critical point, and amounts to halving the step of descent. It matters only when you compare steps or test code.
 
@@ -323,7 +321,7 @@ assert np.allclose(H, small.hessian(point[:, None]))
 #
 # $$2(2\Delta_0 - c\Delta_1)^2 + 2(2\Delta_2 - c\Delta_1)^2 + 8(1 - c^2)\Delta_1^2.$$
 #
-# It is positive definite exactly when $c < 1$. For $c > 1$ the point is a saddle. A weak middle coordinate is what makes the trap.
+# It is positive definite exactly when $c < 1$. For $c > 1$ the point is a saddle. A weak middle coordinate is what makes the trap, and the paper's [examples](examples.ipynb) grow from this one.
 #
 # </details>
 

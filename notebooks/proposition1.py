@@ -108,10 +108,8 @@ bmmc.plot.show(
 # %% [markdown]
 # ## The statement
 #
-# Cut the matrix into an $m \times m$ grid of blocks $M^*_{ij}$, each of side $r$, where $m = \lfloor n/r \rfloor \ge 2$. Recall what a problem in $\mathcal L$ gives us.
-# The truth $M^* = ZZ^\top$ has rank $r$, and every block is nonsingular. The graph $G_1$ of fully observed blocks is connected and not bipartite.
-# The last $n - mr$ rows, which we call the *tail*, are observed in full. A *solution* is a positive semidefinite matrix of rank at most $r$ that agrees
-# with every observation.
+# Recall what a problem in $\mathcal L$ gives us. The truth $M^* = ZZ^\top$ has rank $r$, and its $m^2$ blocks $M^*_{ij}$, of side $r$, are all nonsingular. The graph $G_1$ of fully observed blocks is connected and not bipartite,
+# and the tail, the last $n - mr$ rows, is observed in full. A *solution* is a positive semidefinite matrix of rank at most $r$ that agrees with every observation.
 #
 # > **Proposition 1** (Section 2.1; proved in Appendix A.1). Every problem in the class $\mathcal L$ has $M^*$ as its only solution, and the solution can be found in $O(n^2/r^2 + nr^2)$ time.
 #

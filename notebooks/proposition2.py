@@ -54,20 +54,8 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# Cut the matrix into $m \times m$ blocks of size $r \times r$, so that $n = mr$, and cut its factor $Z$ and the unknown $X$ into blocks to match. The smaller mask, $\Omega_k$, observes block row and block column $k$. We call $k$ the *hub*, and the other indices *leaves*. The larger mask, $\tilde\Omega_k$, adds every diagonal block, and the off-diagonal entries of all the remaining blocks.
-
-# %% tags=["hide-input"]
-in_hub = np.arange(m * rank) // rank == k
-bmmc.verdict(
-    "Figure 1",
-    f"The mask is block row and column $k$. Its {hub.mask.sum()} entries are among "
-    f"the {larger.mask.sum()} of the larger mask.",
-    claim=r"The mask $\Omega_k$ observes one block row and the matching block column.",
-    check=np.array_equal(hub.mask, in_hub[:, None] | in_hub)
-    and (larger.mask >= hub.mask).all(),
-)
-
-# %% [markdown]
+# Cut the matrix into $m \times m$ blocks of size $r \times r$, so that $n = mr$, and cut its factor $Z$ and the unknown $X$ into blocks to match. The smaller mask, $\Omega_k$, observes block row and block column $k$. Its graph is a star with a loop at the hub $k$, and none at the leaves. The larger mask, $\tilde\Omega_k$, adds every diagonal block, and the off-diagonal entries of all the remaining blocks.
+#
 # ## Two more entries dig a well
 #
 # Take rank 1, with two leaves and a hub, and the truth $z = (1, 1, \tfrac12)$. Write the unknown as $(x_0, x_1, h)$, where $h$ belongs to the hub. An entry off the diagonal is observed twice, so the objectives on the two masks are
@@ -87,7 +75,7 @@ bmmc.verdict(
 # \begin{pmatrix} 8 & 0 & -2 \\ 0 & 8 & -2 \\ -2 & -2 & 7 \end{pmatrix}.
 # $$
 #
-# The first has curvature $-\tfrac94$ in the direction $(1, 1, \tfrac12)$, so the point is a saddle of $f$. The second is positive definite, since each diagonal entry outweighs the rest of its row. The same point is a spurious minimum of $\tilde f$.
+# The first has curvature $-\tfrac94$ in the direction $(1, 1, \tfrac12)$, so the point is a saddle of $f$. The second is positive definite, since each diagonal entry outweighs the rest of its row. The same point is a spurious minimum of $\tilde f$. Indeed $\tilde f$ is our [running example](examples.ipynb) at $\gamma = \tfrac12$, with the middle listed last.
 #
 # [Fig. 2](#fig-wall) shows what happened. To mend its sign, $x_1$ must pass through zero. On the smaller mask that road runs downhill. The new entry says that $x_1^2 = 1$, which is true, but holds equally for both signs. It gives no hint of which way to go, and it charges $1$ for crossing.
 
@@ -142,9 +130,7 @@ bmmc.plot.show(
 #
 # > **Proposition 2.** Let the mask be $\Omega_k$, and let every block of the rank-$r$ matrix $M^* = ZZ^\top$ be nonsingular. Then every second-order critical point of $f$ is a global minimum.
 #
-# > **Corollary 4.** On $\tilde\Omega_k$, every such $M^*$ gives a problem in the easy class $\mathcal L$. One of them has at least $2^{r(m-2)} - 1$ classes of spurious minima, though it has none on $\Omega_k$.
-#
-# The *class* of a factor $X$ holds all the $XQ$ with $Q$ orthogonal. A problem is in $\mathcal L$ if the blocks of $M^*$ are nonsingular, and the graph of fully observed blocks is connected and has an odd cycle. [Proposition 1](proposition1.ipynb) then finds the completion by linear algebra.
+# > **Corollary 4.** On $\tilde\Omega_k$, every such $M^*$ gives a problem in the [easy class](measurement_sets.ipynb) $\mathcal L$. One of them has at least $2^{r(m-2)} - 1$ classes of spurious minima, though it has none on $\Omega_k$.
 #
 # ## Escaping from every saddle
 #
@@ -230,7 +216,7 @@ bmmc.plot.table(
 )
 
 # %% [markdown]
-# Those saddles were made to order. The proposition also says that there is nowhere else to stop, so we descend from random starts, and ask that every run reach the truth. A run that stalls counts against the check. That can happen when $\gamma$ is tiny: the landscape then has no wells, but is very flat.
+# Those saddles were made to order. The proposition also says that there is nowhere else to stop, so we descend from random starts, and ask that every run reach the truth. A run that *stalls*, stopping short of any minimum, counts against the check. That can happen when $\gamma$ is tiny: the landscape then has no wells, but is very flat.
 
 # %%
 runs = bmmc.success_rate(hub, starts=starts, max_iter=4 * 10**5, rng=seed)
@@ -279,7 +265,7 @@ bmmc.verdict(
 # %% [markdown]
 # ## Why the larger mask has wells
 #
-# On $\tilde\Omega_k$ the freedom of Step 2 is gone. A leaf now appears in $X_jX_j^\top$ as well, so moving it has a cost that does not shrink with $t$. Corollary 4 is [Theorem 2](theorem2.ipynb) with the leaves as the independent set, but this case is short enough to prove directly.
+# On $\tilde\Omega_k$ the freedom of Step 2 is gone. A leaf now appears in $X_jX_j^\top$ as well, so moving it has a cost that does not shrink with $t$. Corollary 4 is [Theorem 2](theorem2.ipynb) with the leaves as the independent set, but this case has a short proof of its own, with no Hessian and no slice.
 #
 # **The problem is easy.** The graph of fully observed blocks is connected through the hub, and has a self-loop, which counts as an odd cycle. With nonsingular blocks, that is membership of $\mathcal L$. In fact the hub's row alone determines the completion: $M^*_{ij} = M^*_{ik}(M^*_{kk})^{-1}M^*_{kj}$. So the global minima form the single class $ZQ$.
 #
@@ -368,15 +354,29 @@ bmmc.verdict(
 )
 
 # %% [markdown]
+# Last, the smaller mask is the one that the paper draws.
+
+# %% tags=["hide-input"]
+in_hub = np.arange(m * rank) // rank == k
+bmmc.verdict(
+    "Figure 1",
+    f"The mask is block row and column $k$. Its {hub.mask.sum()} entries are among "
+    f"the {larger.mask.sum()} of the larger mask.",
+    claim=r"The mask $\Omega_k$ observes one block row and the matching block column.",
+    check=np.array_equal(hub.mask, in_hub[:, None] | in_hub)
+    and (larger.mask >= hub.mask).all(),
+)
+
+# %% [markdown]
 # So the number of observations cannot by itself measure how hard a problem is for descent. The corollary does not say that more data always hurt: our construction needs a weak hub, and a fully observed matrix again has no spurious minima. Nor does it say which entries are safe to add.
 #
 # ## Exercises
 #
-# **Exercise 1.** In the small example, let the truth be $(1, 1, \gamma)$ with $\gamma > 0$. For which $\gamma$ is the Hessian of $\tilde f$ at $(1, -1, 0)$ positive definite?
+# **Exercise 1.** On the smaller mask, let the truth be $(1, 1, \gamma)$ with $0 < \gamma < 1$. Write down the direction of Step 2 at $(1, -1, 0)$. For which $t$ does it have negative curvature?
 #
 # <details><summary>Solution</summary>
 #
-# The point is still critical. The Hessian has diagonal $(8, 8, 8 - 4\gamma^2)$, and $-4\gamma$ between the hub and each leaf. Eliminating the leaves gives the pivot $8 - 4\gamma^2 - 2(4\gamma)^2/8 = 8(1 - \gamma^2)$. So the answer is $\gamma < 1$. A stronger hub pulls a leaf over its wall.
+# In rank 1 we may take $y = u = 1$, so $\Delta = (\gamma, \gamma, t)$. By Step 5 the curvature is $-16\gamma^2t + 4(2 - \gamma^2)t^2$, which is negative for $0 < t < 4\gamma^2/(2 - \gamma^2)$. A weak hub leaves the way out open, but makes it narrow and nearly level.
 #
 # </details>
 

@@ -3,7 +3,7 @@
 #
 # The paper leaves several settings of its experiment open, and [our Figure 2](figure2.ipynb) chose one value for each. Would other choices have told another story? Here we vary them one at a time in rank 1, to learn which observations belong to the problem and which to the settings.
 #
-# Recall the instances. The truth is $z = \bar z + \gamma\varepsilon$, where $\bar z$ is 1 on an independent set $S$ of a random graph and 0 elsewhere, and $\varepsilon$ is a random unit vector. We observe the entries on the edges, and the diagonal on $S$. At $\gamma = 0$ the signs on $S$ are free, and a random start gets them right, up to one overall sign, with probability $2^{1 - \lvert S\rvert}$. We test the prediction of [Theorem 4](theorem4.ipynb), and two observations from Section 6 of the paper:
+# Recall the instances. The truth is $z = \bar z + \gamma\varepsilon$, where $\bar z$ is 1 on an independent set $S$ of a random graph and 0 elsewhere, and $\varepsilon$ is a random unit vector. We observe the entries on the edges, and the diagonal on $S$. At $\gamma = 0$ the signs on $S$ are free, and a random start gets them right, up to one overall sign, with probability $2^{1 - \lvert S\rvert}$. We test three observations. The first is what [Theorem 4](theorem4.ipynb) suggests, and the other two are from Section 6 of the paper.
 #
 # 1. For small $\gamma$, the success rate is near $2^{1 - \lvert S\rvert}$.
 # 2. It is *less than* that number.
@@ -66,7 +66,7 @@ def tabulate(curves, setting):
 # %% [markdown]
 # ## A small start listens to the data
 #
-# The smallest case shows what to expect. Take $z = (1, \gamma, 1)$ on a path, with the two outer diagonal entries observed. Descent with a small step follows the flow $\dot x = -4(xx^\top - M^*)_\Omega\,x$. Near the origin the cubic term is negligible, which leaves
+# The smallest case shows what to expect. Take again the path with loops at its two ends, and $z = (1, \gamma, 1)$. Descent with a small step follows the flow $\dot x = -4(xx^\top - M^*)_\Omega\,x$. Near the origin the cubic term is negligible, which leaves
 #
 # $$\dot x = 4M^*_\Omega\,x, \qquad M^*_\Omega = \begin{pmatrix} 1 & \gamma & 0 \\ \gamma & 0 & \gamma \\ 0 & \gamma & 1 \end{pmatrix}.$$
 #
@@ -274,6 +274,8 @@ bmmc.plot.table(
 # The paper's conclusions rest on the first observation, which comes from symmetry. The size of the rise depends on settings that the paper does not report. Stalling is one way to get "less than" in rank 1, but the paper's runs converge, so our explanation may not be theirs. In higher rank there is [another cause](figure2.ipynb), which no number of steps removes at $\gamma = 0$.
 #
 # If you report such an experiment yourself, give the scale of the starts, the density of the graph and the norm of the perturbation, and count stalled runs apart from spurious ones.
+#
+# Only [Definition 4](definition4.ipynb) of the paper is still to come. The next three chapters are our own, and put proofs in place of some of these estimates.
 #
 # ## Exercises
 #

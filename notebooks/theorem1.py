@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Theorem 1: exponentially many spurious minima
 #
-# The [two examples](examples.ipynb) are easy completion problems on which the factorised objective has exponentially many spurious minima: local minima that are not global.
+# The [two examples](examples.ipynb) are easy completion problems on which the factorised objective has exponentially many spurious minima.
 # One might blame their masks, which are very regular. Would a less tidy choice of observed entries be safe?
 #
 # It would not. Once the diagonal is observed, *every* mask with a connected graph and a missing entry has a truth with spurious minima, and the graph tells us how many to expect.
@@ -55,13 +55,8 @@ bmmc.plot.show(
 # %% [markdown]
 # ## The setting
 #
-# In rank 1 the truth is $M^* = zz^\top$ for a vector $z \in \mathbb R^n$. We see its entries on a symmetric set $\Omega$, and minimise
-#
-# $$f(x) = \sum_{(i,j) \in \Omega} (x_i x_j - z_i z_j)^2.$$
-#
-# Read $\Omega$ as a graph $G_1$ on the indices. An observed diagonal entry is a *self-loop*, and gives one term of the sum. Any other edge gives two equal terms, from $(i, j)$ and $(j, i)$.
-# The problem belongs to the class $\mathcal L$ of easy problems if $G_1$ is connected and not bipartite, and no entry of $z$ is zero.
-# [Proposition 1](proposition1.ipynb) solves every such problem by one walk through the graph.
+# As before, the truth is $M^* = zz^\top$, and $f(x)$ is the sum of $(x_ix_j - z_iz_j)^2$ over $\Omega$. Read $\Omega$ as a [graph](measurement_sets.ipynb) $G_1$: a self-loop gives one term of the sum, and any other edge gives two equal terms.
+# The problem is in the easy class $\mathcal L$ if $G_1$ is connected and not bipartite, and no entry of $z$ is zero.
 #
 # A set $S$ of vertices is *independent* if no edge joins two different members. It is *maximal* if no vertex can be added to it, which means that every vertex outside $S$ has a neighbour in $S$.
 # We write $T$ for the vertices outside, and $d_j \ge 1$ for the number of neighbours that $j \in T$ has in $S$. The squares of [Fig. 1](#fig-theorem1-idea) form such a set, with every $d_j = 2$.
@@ -69,7 +64,7 @@ bmmc.plot.show(
 #
 # ## The smallest case
 #
-# Take the path $0 - 1 - 2$ with self-loops at its ends, so that $S = \{0, 2\}$. For the truth $z = (1, \gamma, 1)$,
+# Take the path $0 - 1 - 2$ with self-loops at its ends, so that $S = \{0, 2\}$. This is the running example without its middle loop, which the theorem does not need. For the truth $z = (1, \gamma, 1)$,
 #
 # $$
 # \begin{aligned}
@@ -96,7 +91,7 @@ bmmc.plot.show(
 #
 # Let $\bar z$ be $1$ on $S$ and $0$ on $T$, and let $\bar f$ be the objective for this truth. Steps 1 and 2 study $\bar f$. Steps 3 to 6 perturb it.
 #
-# ### Step 1: every pattern of signs is a global minimum
+# ### Step 1. Every pattern of signs is a global minimum
 #
 # The product $\bar z_i \bar z_j$ is zero unless $i$ and $j$ are both in $S$. Since $S$ is independent, the only such pairs in $\Omega$ are the self-loops. So
 #
@@ -112,7 +107,7 @@ bmmc.plot.show(
 # The global minima are therefore exactly the $2^{|S|}$ *sign patterns*: the vectors $s$ with $s_i = \pm 1$ on $S$ and $s_j = 0$ on $T$.
 # Each pair $\pm s$ gives a different matrix $ss^\top$, but the differences are all in entries that we do not see.
 #
-# ### Step 2: the Hessian there is positive definite
+# ### Step 2. The Hessian there is positive definite
 #
 # Put $x = s + \Delta$ into the three sums, and keep the terms of second order in $\Delta$.
 #
@@ -126,7 +121,7 @@ bmmc.plot.show(
 #
 # The Hessian is diagonal, and the same at every pattern. Since $d_j \ge 1$, all its eigenvalues are at least $4$.
 #
-# ### Step 3: each critical point survives a perturbation
+# ### Step 3. Each critical point survives a perturbation
 #
 # We are not done, because $\bar z$ has zeros: its problem is not in $\mathcal L$, and none of these minima is spurious. Fix a unit vector $\varepsilon$ with no zero entry on $T$, and take the truth
 #
@@ -140,7 +135,7 @@ bmmc.plot.show(
 # Apply it to $F(x, \gamma) = \nabla f_\gamma(x)$ at a pattern $a = s$. This $F$ is a polynomial in $x$ and $\gamma$, so it is smooth. It vanishes at $(s, 0)$, because $s$ minimises $\bar f$ by Step 1.
 # Its Jacobian there is the Hessian of Step 2, which is invertible. So each pattern starts a continuous curve $x^s(\gamma)$ of critical points of $f_\gamma$, with $x^s(0) = s$.
 # [Fig. 2](#fig-theorem1-survival) shows such curves in one variable, and why they may end.
-# (It freezes $x_1$ to get one variable. With $x_1$ free, the spurious minimum of the smallest case stays at $(1, 0, -1)$, and lasts until $\gamma = \sqrt 2$.)
+# (It freezes $x_1$ to get one variable. With $x_1$ free, the spurious minimum of the smallest case stays at $(1, 0, -1)$, and lasts until $\gamma = \sqrt 2$. With the middle loop, it lasted until $\gamma = 1$.)
 
 # %% tags=["hide-input"]
 _, (left, right) = plt.subplots(1, 2, figsize=(7, 3))
@@ -180,26 +175,26 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# ### Step 4: it is still a minimum
+# ### Step 4. It is still a minimum
 #
 # The Hessian of $f_\gamma$ at $x^s(\gamma)$ depends continuously on $\gamma$, and the smallest eigenvalue of a symmetric matrix depends continuously on its entries.
 # That eigenvalue is at least $4$ at $\gamma = 0$, so it stays positive for small $\gamma$. A critical point with a positive definite Hessian is a strict local minimum, by Taylor's theorem again.
 #
-# ### Step 5: the minima are distinct
+# ### Step 5. The minima are distinct
 #
 # Two different patterns differ by $2$ in some entry, so they are at least $2$ apart. By continuity, $\lVert x^s(\gamma) - s \rVert < 1$ for small $\gamma$. No point is that close to two patterns, so no two curves meet.
 #
 # Steps 3 to 5 each ask that $\gamma$ be below some positive bound, one for each pattern. There are finitely many, so we can fix a $\gamma$ with $0 < \gamma < 1$ that is below them all.
 # Then $f_\gamma$ has $2^{|S|}$ different strict local minima.
 #
-# ### Step 6: at most two of them are global
+# ### Step 6. At most two of them are global
 #
 # No entry of $z$ is zero now: on $T$ it is $\gamma\varepsilon_j$, and on $S$ it is at least $1 - \gamma$. So the problem is in $\mathcal L$.
 #
 # Since $f_\gamma(z) = 0$, a global minimum $x$ must fit every observation. In terms of the ratios $\rho_i = x_i/z_i$, this says that $\rho_i\rho_j = 1$ for all $(i, j) \in \Omega$.
 # A self-loop gives $\rho_i = \pm 1$ at its vertex. Each edge passes the same value to the next vertex, and the graph is connected, so the value reaches them all. Hence $x = \pm z$.
 #
-# Of our $2^{|S|}$ local minima, then, at least $2^{|S|} - 2$ are not global. This completes the proof.
+# Of our $2^{|S|}$ local minima, then, at least $2^{|S|} - 2$ are not global. $\square$
 #
 # The small entries on $T$ are the heart of it. Step 6 asks only that they be *not zero*, so an exact method can read the signs from them.
 # Steps 3 to 5 ask that they be *small*, so that they cannot push a wrong sign out of its well.
@@ -322,7 +317,7 @@ bmmc.plot.table(
 #
 # ## Verdict
 #
-# Floating point only suggests that these minima exist. [`certify_family`](../book/api.md) tries to prove it in rigorous arithmetic, by enclosing each one in a box.
+# Floating point only suggests that these minima exist. [`certify_family`](../book/api.md) tries to [prove](families.ipynb) it in rigorous arithmetic.
 
 # %%
 proof = bmmc.certify_family(instance)
@@ -366,7 +361,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# The proof leaves three questions. It does not say how small $\gamma$ must be; a [later chapter](families.ipynb) shows that $\gamma \le 1/\sqrt{10}$ is enough on every graph.
+# The proof leaves three questions. It does not say how small $\gamma$ must be; our [Theorem B](families.ipynb) shows that $\gamma \le 1/\sqrt{10}$ is enough on every graph.
 # It gives only a lower bound, and says nothing of minima far from the patterns; a [census](census.ipynb) looks for those. And it does not say that descent ever lands in a spurious minimum, which is the subject of [Theorem 4](theorem4.ipynb).
 #
 # ## Exercises

@@ -161,12 +161,12 @@ bmmc.plot.show(
 #
 # ## The statement
 #
-# The factors $XQ$, with $Q$ orthogonal, all give the same matrix $XX^\top$ and the same value of $f$. They form a *class*, and an honest count counts classes.
+# All the factors $XQ$ in a class give the same matrix, so an honest count counts classes.
 #
 # > **Theorem 2** (Section 2.4). Let $G_1$ be connected and not bipartite. Let $S$ be a maximal independent set of $G_1$ with a self-loop at each vertex, and let the edges of $G_2$ within $S$ connect it.
 # > Then some problem in $\mathcal L$ with these graphs has at least $2^{r(|S|-1)} - 1$ classes of spurious local minima.
 #
-# Our examples have $r = 2$, with $|S| = 2$ and $|S| = 3$, and the counts are 3 and 15. As before, $\mathcal L$ holds the problems with such a connected, non-bipartite $G_1$ and a truth of rank $r$ with nonsingular blocks. Each of them is solved in polynomial time by the algorithm of [Proposition 1](proposition1.ipynb). The traps are therefore made by the
+# Our examples have $r = 2$, with $|S| = 2$ and $|S| = 3$, and the counts are 3 and 15. Every problem in $\mathcal L$ is solved quickly by the walk of [Proposition 1](proposition1.ipynb). The traps are therefore made by the
 # factorisation, and not by a lack of information.
 #
 # ## Why it is true
@@ -188,7 +188,7 @@ bmmc.plot.show(
 #
 # $$Q = C^{-1}X_0, \qquad \phi(X) = XQ^\top.$$
 #
-# With $C^{-\top}$ for the transpose of $C^{-1}$, we have $QQ^\top = C^{-1}CC^\top C^{-\top} = I$, so $Q$ is orthogonal, and the top block of $\phi(X)$ is $X_0X_0^\top C^{-\top} = C$. We read off three properties.
+# Then $QQ^\top = C^{-1}CC^\top C^{-\top} = I$, so $Q$ is orthogonal, and the top block of $\phi(X)$ is $X_0X_0^\top C^{-\top} = C$. We read off three properties.
 #
 # 1. $\phi$ is continuous wherever $X_0$ is nonsingular, and $f(\phi(X)) = f(X)$.
 # 2. $\phi$ is constant on each class, since $\phi(X) = XX_0^\top C^{-\top}$ uses only entries of $XX^\top$.
@@ -243,7 +243,7 @@ bmmc.plot.show(
 #
 # The theorem leaves the graphs to us. As in [Corollary 1](corollary1.ipynb), two extreme choices are of interest.
 #
-# > **Corollary 3** (Section 2.4; proof in Appendix A.7). Some problem in $\mathcal L$ has at least $2^{n-2r} - 1$ classes of spurious minima. Another has spurious minima although $n^2 - 2r$ entries are observed.
+# > **Corollary 3, as printed** (Section 2.4; proof in Appendix A.7). Some problem in $\mathcal L$ has at least $2^{n-2r} - 1$ classes of spurious minima. Another has spurious minima although $n^2 - 2r$ entries are observed.
 #
 # **The most minima.** With $m = \lfloor n/r \rfloor$ blocks, let $G_1$ be a star with looped leaves, and $G_2$ a path through the leaves. They form $S$, so $|S| = m - 1$, and the theorem gives
 # $2^{r(m-2)} - 1$ classes. When $r$ divides $n$, this is $2^{n-2r} - 1$.
@@ -353,7 +353,7 @@ bmmc.plot.table(
 # %% [markdown]
 # ## Two corrections to Corollary 3
 #
-# Our argument for the corollary used two conditions that the paper does not state. The first is that $r$ divides $n$. Leftover rows bring no free signs, so otherwise the star gives fewer classes than
+# Our argument for the corollary used two conditions that the paper does not state. The first is that $r$ divides $n$. The tail brings no free signs, so otherwise the star gives fewer classes than
 # printed. This is a slip in the proof, and does not show the claim false: some other instance may reach the printed number.
 
 # %% tags=["hide-input"]
@@ -377,7 +377,7 @@ bmmc.verdict(
 
 # %% [markdown]
 # The second is $n \ge 3r$, where the paper allows $n \ge 2r$. Here the claim itself fails. With only two blocks, $G_1$ must have the edge between them, to be connected, and a self-loop, not to be bipartite.
-# The other diagonal block then hides $0$, $r$ or $r^2$ entries, and leftover rows hide none. That makes $2r$ only if $r = 2$. At $n = 4$ the mask is then the one that [Proposition 2](proposition2.ipynb) shows to
+# The other diagonal block then hides $0$, $r$ or $r^2$ entries, and the tail hides none. That makes $2r$ only if $r = 2$. At $n = 4$ the mask is then the one that [Proposition 2](proposition2.ipynb), two chapters on, shows to
 # have no spurious minimum. At $n = 5$ it has one more full row, and still has none, by the argument below. So the claim fails whenever $2r \le n < 3r$.
 #
 # <details><summary>The case of five rows in rank 2</summary>
@@ -386,19 +386,20 @@ bmmc.verdict(
 #
 # $$f = \lVert HH^\top - A \rVert_F^2 + 2\lVert YH^\top - B \rVert_F^2.$$
 #
-# Both $A$ and $B$ have rank 2, and they share a unit null vector $w$. Suppose that $X$ is a local minimum.
+# Both $A$ and $B$ have rank 2, since the blocks of $Z$ are nonsingular. They share a unit null vector $w$, normal to the columns of the matching three rows of $Z$. Suppose that $X$ is a local minimum.
 #
 # If $H$ has rank below 2, the vectors $u$ with $H^\top u = 0$ fill at least a plane, so one of them has $Bu \ne 0$. Steps 2 to 5 in the proof of Proposition 2, with $H$ as the hub, then give a direction of negative curvature.
 #
-# So the columns of $H$ span a plane. Let $u$ be its unit normal, and $P = I - uu^\top$. While this plane is held fixed, the gradient vanishes only if $YH^\top = BP$ and $HH^\top = PAP$. There $f$ equals
+# So the columns of $H$ span a plane. Let $u$ be its unit normal, and $P = I - uu^\top$. The gradient in $Y$ gives $(YH^\top - B)H = 0$, that is, $YH^\top = BP$.
+# The gradient in $H$ then gives $(HH^\top - A)H = uu^\top B^\top Y$, and multiplying by $P$ on the left leaves $HH^\top = PAP$. So $f$ equals
 #
 # $$h(u) = 2\lVert Au \rVert^2 + 2\lVert Bu \rVert^2 - (u^\top Au)^2.$$
 #
-# Such factors $H$ and $Y$ can follow $u$ continuously, so $u$ is a local minimum of $h$ on the sphere. Write $u = \sqrt s\,v \pm \sqrt{1 - s}\,w$, with $v$ a unit vector perpendicular to $w$. Then
+# As $u$ moves a little, $PAP$ keeps rank 2, so $H$ and $Y$ can follow it continuously and keep both equations. Hence $u$ is a local minimum of $h$ on the sphere. Write $u = \sqrt s\,v \pm \sqrt{1 - s}\,w$, with $v$ a unit vector perpendicular to $w$. Then
 #
 # $$h = 2s\,(\lVert Av \rVert^2 + \lVert Bv \rVert^2) - s^2(v^\top Av)^2.$$
 #
-# This rises strictly on $0 \le s \le 1$, because $v^\top Av \le \lVert Av \rVert$ and $Bv \ne 0$. Hence $s = 0$ and $f = 0$: the minimum is global.
+# This rises strictly on $0 \le s \le 1$, because $v^\top Av \le \lVert Av \rVert$ and $Bv \ne 0$. So $s = 0$ and $f = 0$: the minimum is global.
 #
 # </details>
 #

@@ -54,7 +54,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## One trap for every loss
 #
-# Take rank 1 and the star with two looped leaves, 0 and 1, and a hub, 2. Let the truth be $z = (1, 1, \gamma)$. Charge $\rho(t)$ for a residual $t$, where $\rho$ is smooth and has its only minimum at $\rho(0) = 0$. Then
+# Take rank 1 and the star of [Corollary 2](corollary2.ipynb), with two looped leaves, 0 and 1, and a hub, 2. Let the truth be $z = (1, 1, \gamma)$. Charge $\rho(t)$ for a residual $t$, where $\rho$ is smooth and has its only minimum at $\rho(0) = 0$. Then
 #
 # $$\begin{aligned} f(x) = {} & \rho(x_0^2 - 1) + \rho(x_1^2 - 1) \\ & + 2\rho(x_0x_2 - \gamma) + 2\rho(x_1x_2 - \gamma). \end{aligned}$$
 #
@@ -64,7 +64,7 @@ bmmc.plot.show(
 # $$\begin{pmatrix} 4a & 0 & 2b \\ 0 & 4a & 2b \\ 2b & 2b & 4c \end{pmatrix},$$
 #
 # which is positive definite exactly when $a > 0$ and $2ac > b^2$. As $\gamma \to 0$, we have $b \to 0$ and $c \to a$. So any loss with $\rho''(0) > 0$ has a spurious minimum here once $\gamma$ is small. For squares the
-# condition is $\gamma < \sqrt 2$. Changing the loss changes the height of the barrier, but leaves it standing ([Fig. 2](#fig-theorem3-wells)).
+# condition is $\gamma < \sqrt 2$, as we found there. Changing the loss changes the height of the barrier, but leaves it standing ([Fig. 2](#fig-theorem3-wells)).
 
 # %% tags=["hide-input"]
 leaf, hub = np.linspace(-1.4, 1.4, 141)[:, None], np.linspace(-0.6, 0.6, 601)

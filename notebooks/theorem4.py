@@ -3,7 +3,9 @@
 #
 # Here is a problem whose answer is unique, and which [an elementary algorithm](proposition1.ipynb) solves at once. Hand it to a gradient method with a random start. How often does the method find the answer?
 #
-# [Fig. 1](#fig-live-walk-theorem4) puts the two side by side, on a ring of nine unknowns. The truth is 1 at the four squares, and small and positive between them. The algorithm carries one sign all the way round. Under descent each square soon commits to a sign of its own, as if by tossing a coin, and the small entries that join them are seldom strong enough to turn it back. Four fair coins agree one time in eight, and descent does only a little better.
+# We [watched the two side by side](proposition1.ipynb) on a ring with four large entries. Under descent each of them soon committed to a sign of its own, as if by tossing a coin, and the small entries between them were too weak to turn it back. Four fair coins agree one time in eight. With more coins, the paper's answer is: exponentially rarely.
+#
+# [Lemma 2](lemma2.ipynb) gave us a problem with $2^{\lceil n/2\rceil}$ global minima, whose basins are all equally likely. A small perturbation of the truth leaves two of those minima global and makes the rest spurious. It changes at once which minima are *right*, but it hardly changes where the flow *goes* ([Fig. 1](#fig-perturbed-basins)). The work of this chapter is to prove that "hardly", for a flow that runs for ever.
 
 # %% tags=["parameters", "hide-input"]
 sizes = [4, 6, 8, 10, 12]  # sizes of the matrix
@@ -13,7 +15,6 @@ seed = 0
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
-import networkx as nx
 import numpy as np
 from matplotlib.colors import ListedColormap, to_rgba
 from scipy.integrate import solve_ivp
@@ -32,45 +33,6 @@ def tiny(gamma):
     """Example 2 with three unknowns, perturbed along (0, 1, 0)."""
     return bmmc.Instance([1, gamma, 1], mask, independent_set=[0, 2])
 
-
-# %% tags=["hide-input"]
-nonagon = nx.empty_graph(9)
-nx.add_cycle(nonagon, [0, 1, 3, 5, 7, 8, 6, 4, 2])
-nonagon.add_edges_from((v, v) for v in [1, 2, 5, 6])
-shared = bmmc.Instance(
-    [0.1, 1, 1, 0.2, 0.1, 1, 1, 0.2, 0.3],
-    bmmc.measurement_set(nonagon),
-    independent_set=[1, 2, 5, 6],
-)
-first = np.array([0.05, 0.12, -0.08, -0.1, 0.03, 0.04, 0.17, 0.09, -0.14])
-trail = [first[:, None]]
-for _ in range(100):
-    trail.append(trail[-1] - 0.02 * shared.problem.gradient(trail[-1]))
-walked = bmmc.complete(shared.problem)
-finals = {"The walk": walked * np.sign(walked[0]), "Gradient descent": trail[-1]}
-spots = [(0, 0), *((side, -row) for row in range(1, 5) for side in (-0.7, 0.7))]
-
-_, axes = plt.subplots(1, 3, figsize=(7, 3.4), width_ratios=[1, 1, 1.5])
-for ax, (title, final) in zip(axes[:2], finals.items(), strict=True):
-    bmmc.plot.graph(shared, values=final.round(2), positions=spots, ax=ax)
-    ax.set(title=title, aspect="auto", xlim=(-1.3, 1.3), ylim=(-4.7, 0.5))
-for vertex, curve in enumerate(np.hstack(trail)):
-    looped = vertex in shared.independent_set
-    colour = ("C0" if curve[-1] > 0 else "C1") if looped else "0.6"
-    axes[2].plot(curve, color=colour, lw=2 if looped else 0.8)
-axes[2].set(title="The signs freeze", xlabel="step of descent", ylabel="$x_i$")
-bmmc.plot.show(
-    "live-walk-theorem4",
-    "The graph algorithm (the walk) and gradient descent, on the same data. The chart "
-    "follows the values under descent, with the squares in bold. Their signs freeze "
-    "early, and descent recovers the matrix only if all four agree.",
-    alt="Two copies of a ring of nine vertices. After the walk every value is positive. "
-    "After descent one of the four squares is near minus one. A chart shows the four "
-    "squares moving away from zero, each on the side where it started.",
-)
-
-# %% [markdown]
-# With more coins, the paper's reply is: exponentially rarely. [Lemma 2](lemma2.ipynb) gave us a problem with $2^{\lceil n/2\rceil}$ global minima, whose basins are all equally likely. A small perturbation of the truth leaves two of those minima global and makes the rest spurious. It changes at once which minima are *right*, but it hardly changes where the flow *goes* ([Fig. 2](#fig-perturbed-basins)). The work of this chapter is to prove that "hardly", for a flow that runs for ever.
 
 # %% tags=["hide-input"]
 grid = np.linspace(-1.5, 1.5, 70)
@@ -104,7 +66,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Three unknowns, by hand
 #
-# Let the truth be $z = (1, \gamma, 1)$, with every entry of $zz^\top$ observed but the two corners. The data now tie the signs together, through $x_0x_1 = \gamma$ and $x_1x_2 = \gamma$, so only $\pm z$ fit. The first coordinate of the flow $\dot x = -\nabla f(x)$ obeys
+# Return to the running example, $z = (1, \gamma, 1)$ with the two corners hidden. The data now tie the signs together, through $x_0x_1 = \gamma$ and $x_1x_2 = \gamma$, so only $\pm z$ fit. The first coordinate of the flow $\dot x = -\nabla f(x)$ obeys
 #
 # $$\dot x_0 = 4x_0(1 - x_0^2 - x_1^2) + 4\gamma x_1.$$
 #
@@ -114,7 +76,7 @@ bmmc.plot.show(
 #
 # ## The statement
 #
-# Recall that a distribution is *radial* if its density depends only on $\lVert x \rVert$, and that $\mathcal L$ is the [class of easy problems](proposition1.ipynb).
+# Recall that a distribution is *radial* if its density depends only on $\lVert x \rVert$, and that $\mathcal L$ is the [class of easy problems](measurement_sets.ipynb).
 #
 # > **Theorem 4** (Section 5; proof in Appendix C.2). Fix $n \ge 3$ and a radial distribution. There is a rank-1 problem in $\mathcal L$ whose only global minima are $\pm z$, and on which the gradient flow, started from that distribution, converges to one of them with probability at most $O(2^{-\lceil n/2\rceil})$.
 #
@@ -128,7 +90,7 @@ bmmc.plot.show(
 #
 # ## Why it is true
 #
-# It is tempting to say that the flow depends continuously on $\gamma$, and stop. But continuity holds only over a *finite* time: two paths may drift apart slowly and end in different places. So we cut time in two ([Fig. 3](#fig-flow-plan)). Continuity carries the perturbed path into a small ball around $s$. Then a different argument shows that the ball is a trap, which the path can never leave.
+# It is tempting to say that the flow depends continuously on $\gamma$, and stop. But continuity holds only over a *finite* time: two paths may drift apart slowly and end in different places. So we cut time in two ([Fig. 2](#fig-flow-plan)). Continuity carries the perturbed path into a small ball around $s$. Then a different argument shows that the ball is a trap, which the path can never leave.
 
 
 # %% tags=["hide-input"]
@@ -211,7 +173,7 @@ bmmc.plot.show(
 #
 # where $\rho = \tfrac43\mu(\sqrt k + \tfrac14)$. The pull is quadratic in $d$ and the disturbance linear, so the pull wins outside the radius $\rho$.
 #
-# Choose $\gamma$ so small that $\rho < 1/4$. Then $\dot V < 0$ everywhere on the wall of $B_s$. A path that left the ball would have to cross the wall with $\dot V \ge 0$, so **no path leaves** ([Fig. 4](#fig-flow-trap)).
+# Choose $\gamma$ so small that $\rho < 1/4$. Then $\dot V < 0$ everywhere on the wall of $B_s$. A path that left the ball would have to cross the wall with $\dot V \ge 0$, so **no path leaves** ([Fig. 3](#fig-flow-trap)).
 #
 # Unless $s = \pm\bar z$, the centre of the trap is at least 2 away from both $\bar z$ and $-\bar z$. Since $\lVert z - \bar z \rVert = \gamma < 1$, the trap holds neither $z$ nor $-z$. A path that enters one of these $2^k - 2$ traps has failed for good.
 
@@ -299,7 +261,7 @@ bmmc.plot.show(
 #
 # $$\begin{aligned} P(\text{success}) &\le 1 - (2^k - 2)(1 - \alpha)\,2^{-k} \\ &\le 2 \cdot 2^{-k} + \alpha. \end{aligned}$$
 #
-# Taking $\alpha = 2^{-k}$ gives the bound $3 \cdot 2^{-k}$, and proves the theorem.
+# Taking $\alpha = 2^{-k}$ gives the bound $3 \cdot 2^{-k}$. $\square$
 #
 # ### What happens inside a trap
 #
@@ -313,7 +275,7 @@ bmmc.plot.show(
 #
 # > **Remark** (Section 5). The analysis does not cover SGD, but it too is expected to fail with high probability.
 #
-# We try seven methods, each from its own starts with $N(0, 0.1^2)$ entries. The flow is integrated by an adaptive Runge–Kutta method, and SGD sees a random quarter of the entries at each step. SGD and Adam never come to rest with a constant step, so a few Newton steps polish their end points. The [reference](../book/api.md) lists the settings.
+# We try seven methods: the flow, gradient descent, descent with momentum, Nesterov's method, SGD, Adam and L-BFGS. Each runs from its own starts with $N(0, 0.1^2)$ entries. The flow is integrated by an adaptive Runge–Kutta method, and SGD sees a random quarter of the entries at each step. SGD and Adam never come to rest with a constant step, so a few Newton steps polish their end points. The [reference](../book/api.md) lists the settings.
 
 # %%
 instances = {n: bmmc.example2(n=n, gamma=gamma, rng=seed) for n in sizes}
@@ -363,7 +325,7 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# [Fig. 5](#fig-theorem4) sets the rates beside the prediction. The prediction is a limit as $\gamma \to 0$, and our proof does not say how near to it this $\gamma$ is. The grey band does. It comes from [Theorems D and E](traps.ipynb), which are ours: they trap one sign at a time, and bound the flow's chance of success from both sides, for these very problems and without sampling. The band makes no claim about the other six methods.
+# [Fig. 4](#fig-theorem4) sets the rates beside the prediction. The prediction is a limit as $\gamma \to 0$, and our proof does not say how near to it this $\gamma$ is. The grey band does. It comes from [Theorems D and E](traps.ipynb), which are ours: they trap one sign at a time, and bound the flow's chance of success from both sides, for these very problems and without sampling. The band makes no claim about the other six methods.
 #
 # The table pools all the sizes. It also says how the other runs ended, since a run that merely stalls is no evidence for the theorem.
 
@@ -466,7 +428,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# The proof leaves two things open. It does not cover SGD, whose noise might carry it over the wall of a trap. And it is for rank 1. [A later chapter](higher_rank.ipynb) proves a counterpart in every rank, for instances with one heavy block, and finds by experiment that equal blocks can succeed more often than symmetry predicts. [Traps](traps.ipynb) reach other graphs, a fixed $\gamma$, descent with a step, and higher rank where $G_2$ has no edges.
+# The proof leaves two things open. It does not cover SGD, whose noise might carry it over the wall of a trap. And it is for rank 1. [A later chapter](higher_rank.ipynb) proves a counterpart in every rank, for instances with one heavy block, and finds by experiment that equal blocks can succeed more often than symmetry predicts. [Another](traps.ipynb) extends the idea of a trap to other graphs, to a fixed $\gamma$, to descent with a step, and to higher rank where $G_2$ has no edges.
 #
 # ## The paper's proof, and its slip
 #
@@ -474,7 +436,7 @@ bmmc.verdict(
 #
 # For a large $c$, the set $\{V \le c\}$ holds nearly all of the basin's probability, and serves as our $K_s$ and our trap at once. The paper then argues that, the set being compact, $W \ge \epsilon_0 > 0$ on it. A small perturbation changes $\dot V$ by less than $\epsilon_0/2$, so $\dot V \le -\epsilon_0/2$ on the whole set, and the perturbed flow cannot leave.
 #
-# But the set contains $s$, where $W = 0$, so there is no such $\epsilon_0$. Nor could the conclusion be true: a $V$ that fell at a fixed rate for ever would become negative. In the right half of [Fig. 4](#fig-flow-trap), $\dot V$ fades to zero near $s$.
+# But the set contains $s$, where $W = 0$, so there is no such $\epsilon_0$. Nor could the conclusion be true: a $V$ that fell at a fixed rate for ever would become negative. In the right half of [Fig. 3](#fig-flow-trap), $\dot V$ fades to zero near $s$.
 #
 # The repair is small. Remove a little open ball around $s$. What remains is compact, and $W$ is positive on it, so the bounds hold there. That includes the wall $V = c$, which is all that trapping needs. Inside the little ball, the positive definite Hessian gives convergence, as above. The theorem stands. We check the repair with our own $V$.
 
@@ -540,7 +502,7 @@ bmmc.verdict(
 #
 # <details><summary>Solution</summary>
 #
-# It rises well above $1/2$. Near the origin the flow is $\dot x \approx 4M^*_\Omega x$, which turns $x$ towards the leading eigenvector of $M^*_\Omega$. That vector has the signs of $z$. The smaller the start, the longer this has to act. In the proof, $\tau$ grows as the starts shrink, so Step 5 asks for an ever smaller $\gamma$. Below, we turn off the stopping test, which would take so small a start for a critical point.
+# It rises well above $1/2$. Near the origin the flow is $\dot x \approx 4M^*_\Omega x$, which turns $x$ towards the leading eigenvector of $M^*_\Omega$. That vector has the signs of $z$. The smaller the start, the longer this has to act. In the proof, $\tau$ grows as the starts shrink, so Step 5 asks for an ever smaller $\gamma$. [A later chapter](sensitivity.ipynb) estimates the rate. Below, we turn off the stopping test, which would take so small a start for a critical point.
 #
 # </details>
 
@@ -557,7 +519,7 @@ assert rates[1e-1] < 0.7 and rates[1e-12] > 0.9
 #
 # <details><summary>Solution</summary>
 #
-# Row 1 is observed in full, so at first $\dot x_j = 4z_jz_1x_1$ for each $j \ne 1$. Every coordinate leaves zero with the sign of $z_jz_1$, so the pattern of signs is that of $z$ or $-z$ from the outset. It stays so, since at $x_j = 0$ each observed entry pushes $x_j$ back to the same side. There is no random sign to drown the hint, and the code confirms that the flow reaches the truth. The theorem is as much about the start as about the landscape. You can [test a method of your own](your_optimiser.ipynb) in the same way.
+# Row 1 is observed in full, so at first $\dot x_j = 4z_jz_1x_1$ for each $j \ne 1$. Every coordinate leaves zero with the sign of $z_jz_1$, so the pattern of signs is that of $z$ or $-z$ from the outset. It stays so, since at $x_j = 0$ each observed entry pushes $x_j$ back to the same side. There is no random sign to drown the hint, and the code confirms that the flow reaches the truth. The theorem is as much about the start as about the landscape: by our [Theorem F](signs.ipynb), such a start succeeds on every rank-1 problem in $\mathcal L$. You can [test a method of your own](your_optimiser.ipynb) in the same way.
 #
 # </details>
 

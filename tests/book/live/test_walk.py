@@ -23,8 +23,8 @@ SHOWN = 0.0051  # values are shown to two decimals
 def visit(opened):
     with ExitStack() as stack:
 
-        def open_chapter(chapter="proposition1", **options):
-            return stack.enter_context(opened(f"notebooks/{chapter}.html", **options))
+        def open_chapter(**options):
+            return stack.enter_context(opened("notebooks/proposition1.html", **options))
 
         yield open_chapter
 
@@ -78,7 +78,7 @@ def test_the_buttons_show_the_numbers_of_the_package(visit, how):
 
 
 def test_time_can_be_scrubbed_played_and_paused(visit):
-    page = visit("theorem4", width=1000, has_touch=True)
+    page = visit(width=1000, has_touch=True)
     slider = page.locator(".live-walk").get_by_role("slider", name="Time")
     slider.press("Home")
     slider.press("ArrowRight")
@@ -113,7 +113,6 @@ def test_it_fits_a_phone_and_is_accessible(visit, axe_faults, theme):
     assert not axe_faults(page, ".live-walk")
 
 
-@pytest.mark.parametrize("chapter", ["proposition1", "theorem4"])
-def test_the_still_stands_in_without_javascript(visit, chapter):
-    page = visit(chapter, java_script_enabled=False)
+def test_the_still_stands_in_without_javascript(visit):
+    page = visit(java_script_enabled=False)
     expect(page.locator("figure[id^=fig-live-walk] img")).to_be_visible()
