@@ -11,12 +11,16 @@ from .. import _checks as check
 from .._checks import Array, Seed
 from .._errors import InputError
 from .._markdown import literal
+from .elimination import cheap_order
 from .entries import mask_entries, values_at
 from .frozen import Frozen
+from .losses import RowNormPenalty
 from .partial import partial_matrix
 from .rotations import without_rotations
 from .stacks import as_stack, batches, require_dense
 from .terms import Loss, Penalty, Squares, check_terms, is_separable
+
+SPARSE_FROM = 256  # unknowns; below this, dense Hessians in batches are about as fast
 
 
 class Problem(Frozen):
@@ -173,6 +177,19 @@ class Problem(Frozen):
         """For each entry (i, j), the position of (j, i)."""
         return np.lexsort(self.entries)
 
+    @cached_property
+    def _order(self) -> Array | None:
+        """An order of the unknowns in which a sparse Hessian is cheap to factorise, if any."""
+        n, r = self.n, self.rank
+        by_rows = self.penalty is None or type(self.penalty) is RowNormPenalty
+        if n * r < SPARSE_FROM or not (by_rows and is_separable(loss_of(self))):
+            return None
+        # Past this many multiplications, LAPACK on the largest dense Hessian would be faster.
+        budget = min(n * r, check.HESSIAN_LIMIT) ** 3 / 10
+        pattern = sp.csr_array((np.ones(len(self.values), dtype=bool), self.entries), (n, n))
+        rows = cheap_order(pattern, budget / r**3)
+        return None if rows is None else (r * rows[:, None] + np.arange(r)).ravel()
+
     def _batched(self, function: Any, x: Any) -> Array:
         stack = as_stack(self, x)
         return np.concatenate([function(stack[part]) for part in batches(self, len(stack))])
@@ -209,7 +226,9 @@ class Problem(Frozen):
         (k, n, r), (rows, cols), loss = stack.shape, self.entries, loss_of(self)
         residual, right = self._gather(stack)
         if is_separable(loss):
-            hessian = self._separable_part(residual, right)
+            hessian, (linked, own) = np.zeros((k, n, r, n, r)), self._blocks(residual, right)
+            hessian[:, rows, :, cols, :] = linked
+            hessian[:, np.arange(n), :, np.arange(n), :] += own
         else:
             parts = [self._coupled_part(residual[p], right[..., p]) for p in range(k)]
             hessian = np.reshape(parts, (k, n, r, n, r))
@@ -223,16 +242,28 @@ class Problem(Frozen):
         flat = hessian.reshape(k, n * r, n * r)
         return flat if is_plain(self) else (flat + flat.mT) / 2
 
-    def _separable_part(self, residual: Array, right: Array) -> Array:
-        """Jᵀ∇²g J for a diagonal ∇²g, which fills one block for each entry, and the diagonal."""
-        (rows, cols), k, n, r = self.entries, len(residual), self.n, self.rank
+    def _blocks(self, residual: Array, right: Array) -> tuple[Array, Array]:
+        """Jᵀ∇²g J for a diagonal ∇²g: k×r×r for each entry, and for each row on the diagonal."""
+        k, r = len(residual), self.rank
         curvatures = loss_of(self).hessian_product(residual, np.ones_like(residual), self.entries)
         weighted = right * self._both(curvatures).T[:, None]
-        part, diagonal = np.zeros((k, n, r, n, r)), np.arange(n)
-        part[:, rows, :, cols, :] = np.einsum("eak,ebk->ekab", weighted, right[self._mirror])
-        outer = np.einsum("eak,ebk->ekab", weighted, right).reshape(len(rows), k * r * r)
-        part[:, diagonal, :, diagonal, :] += (self._row_sums @ outer).reshape(n, k, r, r)
-        return part
+        linked = np.einsum("eak,ebk->ekab", weighted, right[self._mirror])
+        outer = np.einsum("eak,ebk->ekab", weighted, right).reshape(len(right), k * r * r)
+        return linked, (self._row_sums @ outer).reshape(self.n, k, r, r)
+
+    def _sparse_hessian(self, x: Array) -> sp.csr_array:
+        n, r = x.shape
+        residual, right = self._gather(x[None])
+        linked, own = (blocks[:, 0] for blocks in self._blocks(residual, right))
+        slopes = self._both(loss_of(self).gradient(residual, self.entries))
+        linked += slopes[0, :, None, None] * np.eye(r)
+        if self.penalty:  # it is a sum over rows, so all rows can move at once
+            at, moves = np.broadcast_arrays(x, np.eye(r)[:, None])
+            own += self.penalty.hessian_product(at, moves).transpose(1, 2, 0)
+        shape, rows = (n * r, n * r), np.arange(n + 1)
+        hessian = sp.bsr_array((linked, self.entries[1], self._row_sums.indptr), shape)
+        hessian += sp.bsr_array((own, rows[:-1], rows), shape)
+        return hessian.tocsr()[self._order][:, self._order]
 
     def _coupled_part(self, residual: Array, right: Array) -> Array:
         """Jᵀ∇²g J at one point, a few columns at a time so that J is never dense."""
@@ -271,6 +302,15 @@ def loss_of(problem: Problem) -> Loss:
 def unmetered(problem: Problem) -> Problem:
     """The problem behind a benchmark's meter, for code that accounts for its own work."""
     return getattr(problem, "_inner", problem)
+
+
+def sparse_order(problem: Problem) -> Array | None:
+    """The order of the unknowns in `sparse_hessian`; None if the Hessian is best kept dense."""
+    return problem._order if unmetered(problem) is problem else None
+
+
+def sparse_hessian(problem: Problem, x: Array) -> sp.csr_array:
+    return problem._sparse_hessian(x)
 
 
 def rounding(problem: Problem, value: Array) -> Array:

@@ -1,7 +1,6 @@
 """The symmetry X ↦ XQ: factors that differ by an orthogonal Q are one solution XXᵀ."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -24,14 +23,39 @@ def without_rotations(hessians: Array, stack: Array) -> Array:
     return hessians + np.concatenate([half, basis], -1) @ np.concatenate([basis, half], -1).mT
 
 
+def rotation_lengths(x: Array) -> tuple[Array, Array]:
+    """Return X's principal axes, and the squared speed of the rotation in each pair of them."""
+    squares, axes = np.linalg.eigh(x.T @ x)
+    return axes, squares[:, None] + squares
+
+
+def across_rotations(move: Array, x: Array) -> Array:
+    """Project an n×r move off the directions {XK : K skew}."""
+    axes, lengths = rotation_lengths(x)
+    twist = axes.T @ (x.T @ move - move.T @ x) @ axes
+    return move - x @ axes @ (twist / (lengths + 1e-12 * lengths.max() + 1e-300)) @ axes.T
+
+
 def distances(stack: Array, factor: Array, unit: float = 1.0) -> Array:
-    """Return ‖XXᵀ − ZZᵀ‖_F / unit² for each X, in O(nr²), without cancellation or underflow."""
-    r = stack.shape[-1]
-    both = np.concatenate([stack, np.broadcast_to(factor, (len(stack), *factor.shape))], -1)
-    size = np.abs(both).max(axis=(1, 2), initial=np.finfo(float).tiny)
-    small: Any = np.linalg.qr(both / size[:, None, None], mode="r")
-    x, z = small[..., :r], small[..., r:]
-    return np.linalg.norm(x @ x.mT - z @ z.mT, axis=(1, 2)) * (size / unit) ** 2
+    """Return ‖XXᵀ − ZZᵀ‖_F / unit² for each X, in O(nr²) and without cancellation.
+
+    Write Z = QC, with orthonormal columns in Q, and X = QA + B, with B orthogonal to Q.
+    The square of the distance is ‖AAᵀ − CCᵀ‖² + 2‖BAᵀ‖² + ‖BᵀB‖².
+    """
+    k, n, r = stack.shape
+    q, c = np.linalg.qr(factor / unit)
+    columns = stack.mT.reshape(k * r, n)
+    inside = columns @ q
+    outside = inside.dot(-q.T)
+    outside += columns
+    outside /= unit
+    a, b = inside.reshape(k, r, len(c)) / unit, outside.reshape(k, r, n)  # both transposed
+    aa, bb = np.einsum("kri,krj->kij", a, a), np.einsum("krn,ksn->krs", b, b)
+    size = np.einsum("kii->k", aa) + np.einsum("krr->k", bb) + (np.vdot(c, c) or 1.0)
+    scale = size[:, None, None]  # keeps fourth powers from overflowing
+    within, across, bb = (aa - c @ c.T) / scale, np.einsum("kri,ksi->krs", a, a) / scale, bb / scale
+    square = np.einsum("kij,kij->k", within, within) + np.einsum("krs,krs->k", 2 * across + bb, bb)
+    return size * np.sqrt(np.abs(square))
 
 
 def class_labels(stack: Array, tol: float = 1e-7) -> Array:

@@ -1,10 +1,13 @@
 """Safeguarded Newton steps, and the floating-point test for a strict minimum."""
 
 import numpy as np
+import scipy.sparse as sp
 
+from .. import _checks as check
 from .._checks import Array
-from .._model.problem import Problem, rounding, unmetered
-from .._model.rotations import without_rotations
+from .._model.elimination import eliminate
+from .._model.problem import Problem, is_plain, rounding, sparse_hessian, sparse_order, unmetered
+from .._model.rotations import across_rotations, rotation_lengths, without_rotations
 from .._model.stacks import batches
 
 FLAT = 1e-13  # curvature below this share of the Hessian's norm is rounding error
@@ -12,6 +15,11 @@ FLAT = 1e-13  # curvature below this share of the Hessian's norm is rounding err
 
 def norms(stack: Array) -> Array:
     return np.sqrt(np.einsum("kij,kij->k", stack, stack))
+
+
+def has_curvature(problem: Problem) -> bool:
+    """Whether the Hessian is small or sparse enough to factorise."""
+    return problem.n * problem.rank <= check.HESSIAN_LIMIT or sparse_order(problem) is not None
 
 
 def refine(problem: Problem, stack: Array, *, max_iter: int = 1000) -> Array:
@@ -32,13 +40,10 @@ def _refine(problem: Problem, points: Array, max_iter: int) -> None:
     size = np.maximum(norms(points), np.sqrt(np.abs(data).max(initial=1e-100)))
     largest = 0.25 * size / np.sqrt(problem.n)
     radius, value, active = largest.copy(), problem.value(points), np.arange(len(points))
-    identity = np.eye(problem.n * problem.rank)
     for _ in range(max_iter):
         x = points[active]
-        gradient, hessian = problem.gradient(x), without_rotations(problem.hessian(x), x)
-        shift = 1.1 * _deficit(hessian) + norms(gradient) / radius[active]
-        hessian += (shift + FLAT * norms(hessian) + 1e-300)[:, None, None] * identity
-        move = np.linalg.solve(hessian, gradient.reshape(len(x), -1, 1)).reshape(x.shape)
+        gradient = problem.gradient(x)
+        move = _steps(problem, x, gradient, norms(gradient) / radius[active] + 1e-300)
         trial = problem.value(x - move)
         better = trial <= value[active] + rounding(problem, value[active])
         points[active[better]], value[active[better]] = (x - move)[better], trial[better]
@@ -46,6 +51,24 @@ def _refine(problem: Problem, points: Array, max_iter: int) -> None:
         active = active[norms(move) > 1e-11 * size[active]]
         if not active.size:
             return
+
+
+def _steps(problem: Problem, stack: Array, gradients: Array, shifts: Array) -> Array:
+    """Solve (H + μI)Δ = ∇f. A dense H is made definite; a sparse one that is not is left out."""
+    moves, order = gradients / shifts[:, None, None], sparse_order(problem)
+    if order is not None:
+        for k, x in enumerate(stack):
+            sparse = sparse_hessian(problem, x)
+            negative, factors = eliminate(sparse, shifts[k] + FLAT * np.linalg.norm(sparse.data))
+            if factors and not negative:
+                moves[k].flat[order] = factors.solve(gradients[k].ravel()[order])
+                moves[k] = across_rotations(moves[k], x)
+    elif has_curvature(problem):
+        hessian = without_rotations(problem.hessian(stack), stack)
+        shifts = shifts + 1.1 * _deficit(hessian) + FLAT * norms(hessian)
+        hessian += shifts[:, None, None] * np.eye(stack[0].size)
+        moves = np.linalg.solve(hessian, gradients.reshape(len(stack), -1, 1))
+    return moves.reshape(stack.shape)
 
 
 def _deficit(matrices: Array) -> Array:
@@ -59,10 +82,50 @@ def _deficit(matrices: Array) -> Array:
 
 def at_minimum(problem: Problem, stack: Array, *, within: float) -> Array:
     """Check that curvature is positive, and so large that Newton's step is under within·‖X‖."""
-    strict, identity = np.zeros(len(stack), dtype=bool), np.eye(problem.n * problem.rank)
-    reach = norms(problem.gradient(stack)) / (within * norms(stack) + 1e-300)
+    strict = np.zeros(len(stack), dtype=bool)
+    if not has_curvature(problem):
+        return strict
+    sizes = within * norms(stack) + 1e-300
+    reach = norms(problem.gradient(stack)) / sizes + 1e-300
+    if sparse_order(problem) is not None:
+        for k, x in enumerate(stack):
+            # A rotation of speed s has curvature at most ‖∇f‖/s, so these lie below the floor.
+            rotations = np.triu(rotation_lengths(x)[1] > (10 * sizes[k]) ** 2, 1).sum()
+            sparse = sparse_hessian(problem, x)
+            below, _ = eliminate(sparse, -reach[k] - FLAT * np.linalg.norm(sparse.data))
+            strict[k] = below == rotations
+        return strict
     for part in batches(problem, len(stack), dense=True):
         hessian = without_rotations(problem.hessian(stack[part]), stack[part])
-        floor = reach[part] + FLAT * norms(hessian) + 1e-300
-        strict[part] = _deficit(hessian - floor[:, None, None] * identity) == 0
+        floor = reach[part] + FLAT * norms(hessian)
+        strict[part] = _deficit(hessian - floor[:, None, None] * np.eye(hessian.shape[1])) == 0
+    return strict
+
+
+def plainly_at_minimum(problem: Problem, stack: Array, *, within: float) -> Array:
+    """A sufficient test for `at_minimum`, for plain ℓ2 in rank 1, at the cost of a gradient.
+
+    With A the mask and M the data, H/4 = diag(Ax²) + A∘2xxᵀ − M. No eigenvalue is below the
+    least lead of a diagonal entry over the rest of its row (Gershgorin).
+    """
+    strict = np.zeros(len(stack), dtype=bool)
+    if problem.rank > 1 or not is_plain(problem):
+        return strict
+    (rows, cols), n, values = problem.entries, problem.n, problem.values
+    ends, loop = np.searchsorted(rows, np.arange(n + 1)), rows == cols
+    mask, data, signs = (
+        sp.csr_array((entries, cols, ends), (n, n))
+        for entries in (np.ones(len(rows)), values, np.where(loop, 2.0, -2.0))
+    )
+    needed = np.bincount(rows, np.where(loop, values, np.abs(values)), n)[:, None]
+    width = max(8, 2**15 // n)  # stays in the cache
+    for first in range(0, len(stack), width):
+        x = stack[first : first + width, :, 0].T.copy()
+        spread, sizes = mask @ x**2, np.abs(x)
+        lead = (spread + sizes * (signs @ sizes) - needed).min(axis=0)
+        gradient = x * spread - data @ x
+        square = np.einsum("nk,nk->k", x, x)
+        reach = np.sqrt(np.einsum("nk,nk->k", gradient, gradient) / (square + 1e-300)) / within
+        largest = (2 + np.sqrt(n)) * square + np.linalg.norm(values)  # bounds ‖H/4‖_F
+        strict[first : first + width] = lead > 2 * (reach + FLAT * largest)
     return strict

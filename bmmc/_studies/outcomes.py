@@ -11,10 +11,10 @@ from .. import _checks as check
 from .._checks import Array
 from .._errors import InputError
 from .._instances.instance import Instance, as_instance, noise_of
-from .._model.problem import rounding
+from .._model.elimination import eliminate
+from .._model.problem import Problem, rounding, sparse_hessian, sparse_order
 from .._model.rotations import class_labels, distances, without_rotations
-from .._model.stacks import require_dense
-from .._solvers.newton import at_minimum, norms, refine
+from .._solvers.newton import at_minimum, has_curvature, norms, plainly_at_minimum, refine
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +24,7 @@ OUTCOMES = ("recovered", "spurious", "stalled", "diverged")
 RECOVERED, SPURIOUS, STALLED, DIVERGED, BETTER = range(5)  # BETTER is reported as stalled
 EXACT = 1e-4  # of the data's norm: ten times the residual at which SciPy's L-BFGS stops
 RESTING = 1e-5  # a gradient or curvature below this share of its scale is nil, as for a minimum
+UNKNOWNS_LIMIT = 10**6  # the smallest batch of starts then takes 256 MB, and has several copies
 
 
 def score(
@@ -55,12 +56,16 @@ def score(
     """
     import pandas as pd
 
-    require_dense(as_instance(instance).problem)
+    require_judgeable(as_instance(instance).problem)
     stack = check.floats("ends", ends)
     stack = stack if stack.ndim == 3 else stack[None]
     factors = [as_factor(instance.n, end, "Each end point") for end in stack]
     judge = Judge.of(instance, check.real("max_error", max_error), checked_error(error))
     return pd.DataFrame(judge.examine(factors), columns=["outcome", "detail", "error"])
+
+
+def require_judgeable(problem: Problem) -> None:
+    check.within(UNKNOWNS_LIMIT, problem.n * problem.rank, "unknowns", "Lower n or rank.")
 
 
 def checked_error(error: Any) -> Error | None:
@@ -87,6 +92,15 @@ def best_fit(instance: Instance) -> Array | None:
     return refine(problem, np.hstack([z, 1e-3 * np.abs(z).max() * spare])[None])[0]
 
 
+def _strict(problem: Problem, points: Array, within: float) -> Array:
+    strict = plainly_at_minimum(problem, points, within=within)
+    if (rest := points[~strict]).size:
+        # Many starts end in the same class, and one Hessian serves them all.
+        _, first, same = np.unique(class_labels(rest), return_index=True, return_inverse=True)
+        strict[~strict] = at_minimum(problem, rest[first], within=within)[same]
+    return strict
+
+
 @dataclass(frozen=True, eq=False)
 class Judge:
     """The rule for one instance. A stack that it is given may have any number of columns."""
@@ -103,6 +117,12 @@ class Judge:
     def counts(self, ends: Array) -> Array:
         """How many ends have each of the `OUTCOMES`."""
         kinds = self._classify(ends)
+        if (kinds == STALLED).any() and not has_curvature(self.instance.problem):
+            warnings.warn(
+                "The Hessian is too large to examine, so some starts that count as stalled may "
+                "be at spurious minima. The rate is unaffected.",
+                stacklevel=4,
+            )
         return np.bincount(np.where(kinds == BETTER, STALLED, kinds), minlength=len(OUTCOMES))
 
     def examine(self, ends: list[Array]) -> list[dict[str, Any]]:
@@ -141,27 +161,27 @@ class Judge:
         bounded = np.flatnonzero(np.abs(ends).max(axis=(1, 2)) < huge)
         wrong = bounded[self._far(ends[bounded])]
         kinds[bounded], kinds[wrong] = RECOVERED, STALLED
-        if wrong.size and ends[0].size <= check.HESSIAN_LIMIT:
-            strict, minima = self._minima_near(ends[wrong])
-            kinds[wrong[strict]] = np.where(self._fit_better(minima), BETTER, SPURIOUS)
+        if wrong.size:
+            points = ends[wrong]
+            strict = self._settle(points)
+            kinds[wrong[strict]] = SPURIOUS
+            if self.fit is not None:
+                kinds[wrong[strict][self._fit_better(points[strict])]] = BETTER
         return kinds
 
-    def _minima_near(self, points: Array) -> tuple[Array, Array]:
-        """Which points have a wrong strict minimum within 1% of them, and those minima."""
-        problem, minima = self._posed(points.shape[-1]).problem, points.copy()
-        # Many starts end in the same class, and one Hessian serves them all.
-        _, first, same = np.unique(class_labels(points), return_index=True, return_inverse=True)
-        strict = at_minimum(problem, points[first], within=1e-5)[same]
+    def _settle(self, points: Array) -> Array:
+        """Which points have a wrong strict minimum within 1% of them. They are moved there."""
+        problem = self._posed(points.shape[-1]).problem
+        strict = _strict(problem, points, 1e-5)
         if (rough := np.flatnonzero(~strict)).size:
-            minima[rough] = refine(problem, points[rough], max_iter=8)
-            near = rough[norms(minima[rough] - points[rough]) < 1e-2 * norms(points[rough])]
-            near = near[self._far(minima[near])]
-            strict[near] = at_minimum(problem, minima[near], within=1e-7)
-        return strict, minima[strict]
+            given = points[rough]
+            points[rough] = refine(problem, given, max_iter=8)
+            near = rough[norms(points[rough] - given) < 1e-2 * norms(given)]
+            near = near[self._far(points[near])]
+            strict[near] = _strict(problem, points[near], 1e-7)
+        return strict
 
     def _fit_better(self, minima: Array) -> Array:
-        if self.fit is None:
-            return np.zeros(len(minima), dtype=bool)
         problem = self._posed(minima.shape[-1]).problem
         values = problem.value(minima)
         better = values + rounding(problem, values) < self.instance.problem.value(self.fit)
@@ -182,13 +202,16 @@ class Judge:
         problem = self._posed(x.shape[1]).problem
         if np.linalg.norm(problem.residual(x)) <= EXACT * np.linalg.norm(problem.values):
             return "exact fit"
-        if x.size > check.HESSIAN_LIMIT:
+        if not has_curvature(problem):
             return "too large to examine"
-        hessian = without_rotations(problem.hessian(x[None]), x[None])[0]
-        if not np.isfinite(hessian).all():
-            return "still moving"
-        floor = RESTING * np.abs(hessian).max()
+        dense = sparse_order(problem) is None
+        if dense:
+            hessian = without_rotations(problem.hessian(x[None]), x[None])[0]
+        else:
+            hessian = sparse_hessian(problem, x)
+        floor = RESTING * abs(hessian).max()
         size = max(np.linalg.norm(x), np.linalg.norm(self.instance.factor))
-        if np.linalg.norm(problem.gradient(x)) > floor * size:
+        if not np.linalg.norm(problem.gradient(x)) <= floor * size < np.inf:
             return "still moving"
-        return "saddle" if np.linalg.eigvalsh(hessian)[0] < -floor else "flat valley"
+        saddle = np.linalg.eigvalsh(hessian)[0] < -floor if dense else eliminate(hessian, floor)[0]
+        return "saddle" if saddle else "flat valley"

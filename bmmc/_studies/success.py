@@ -1,6 +1,7 @@
 """How often an optimiser recovers the ground truth from a random start."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +14,9 @@ from .._errors import InputError
 from .._instances.instance import Instance, as_instance
 from .._markdown import number, table
 from .._model.problem import Problem
-from .._model.stacks import require_dense
 from .._solvers.descent import Descent, descend, end_points
 from .jobs import progress_bar
-from .outcomes import Judge
+from .outcomes import Judge, require_judgeable
 
 Method = Callable[[Problem, Array], Any]
 STARTS_LIMIT = 10**8  # over an hour on a small instance
@@ -35,8 +35,9 @@ class SuccessRate:
         At a strict local minimum that is not the ground truth. If the completion is not
         unique, as at γ = 0, this includes the other global minima.
     n_stalled : int
-        Anywhere else: at a saddle, in a flat valley, or still on the way. Under noise
-        or a penalty, also at a far point that fits better than that minimum, with a warning.
+        Anywhere else: at a saddle, in a flat valley, or still on the way. With a warning,
+        also at a point whose Hessian is too large to examine, or, under noise or a penalty,
+        at a far point that fits better than that minimum.
     n_diverged : int
         `descend`'s step was too large, or another method returned a huge or non-finite point.
     seed : int
@@ -108,6 +109,7 @@ def success_rate(
     Parameters
     ----------
     instance : Instance
+        With at most 10⁶ unknowns nr.
     starts : int
         At most 10⁸.
     scale : float
@@ -132,16 +134,25 @@ def success_rate(
     problem, seed = as_instance(instance).problem, check.seed_of(rng)
     starts, scale = checked_starts(starts), check.real("scale", scale)
     max_error = check.real("max_error", max_error)
-    require_dense(problem)
+    require_judgeable(problem)
     draw, counts = np.random.default_rng(seed), np.zeros(4, dtype=int)
     judge = Judge.of(instance, max_error)
     batched = method is None or getattr(method, "batched", False)
-    batch = 2**17 // (problem.n * problem.rank) if batched else 32
-    with progress_bar(progress, starts, "start") as bar:
+    batch = max(32, 2**17 // (problem.n * problem.rank) if batched else 0)
+
+    def starts_after(done: int) -> Array:
+        count = max(0, min(batch, starts - done))
+        x0 = draw.standard_normal((count, problem.n, problem.rank))
+        x0 *= scale
+        return x0
+
+    x0 = starts_after(0)
+    with progress_bar(progress, starts, "start") as bar, ThreadPoolExecutor(1) as idle_core:
         for done in range(0, starts, batch):
-            shape = (min(batch, starts - done), problem.n, problem.rank)
-            ends = _end_points(problem, scale * draw.standard_normal(shape), method, options)
+            ends = _end_points(problem, x0, method, options)
+            upcoming = idle_core.submit(starts_after, done + batch)
             counts += judge.counts(ends)
+            x0 = upcoming.result()
             bar.update(len(ends))
     recovered, spurious, stalled, diverged = counts.tolist()
     return SuccessRate(recovered, spurious, stalled, diverged, seed)

@@ -116,3 +116,17 @@ def test_a_hessian_needs_no_dense_jacobian(loss):
     assert peak < 8 * 300 * len(instance.problem.values) / 2
     plain = instance.with_loss(None).problem.hessian(instance.factor)
     np.testing.assert_allclose(hessian, plain / (2 if isinstance(loss, Cosh) else 1), atol=1e-6)
+
+
+@pytest.mark.parametrize(("rank", "width"), [(1, 1), (2, 2), (1, 3), (3, 2)])
+@pytest.mark.parametrize("unit", [1, 1e-140, 1e140])
+def test_the_error_is_the_distance_between_the_products(rank, width, unit):
+    draw = np.random.default_rng(0)
+    z, x = draw.standard_normal((4, rank)), draw.standard_normal((5, 4, width))
+    instance = bmmc.Instance(unit * z, np.eye(4)).with_rank(width)
+    expected = np.linalg.norm(x @ x.mT - z @ z.T, axis=(1, 2)) / np.linalg.norm(z @ z.T)
+    assert_allclose(instance.error(unit * x), expected, rtol=1e-12)
+    if width >= rank:  # nothing cancels near the truth, nor overflows far from it
+        turned = z @ np.linalg.qr(draw.standard_normal((width, rank)))[0].T
+        assert instance.error(unit * turned * (1 + 1e-12)) == pytest.approx(2e-12, abs=1e-14)
+        assert instance.error(unit * turned * 1e100) == pytest.approx(1e200)

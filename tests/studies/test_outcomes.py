@@ -1,5 +1,6 @@
 """End points whose kind is known in closed form."""
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -31,7 +32,7 @@ def test_an_exact_fit_and_a_flat_valley():
 
 
 def test_ends_of_any_width():
-    instance = bmmc.example1(n=50, gamma=0.1)
+    instance = bmmc.example2(n=50, gamma=0.1)
     wide = np.tile(instance.factor, 50) / np.sqrt(50)
     assert labels(instance, [wide, 2 * wide]) == [
         ["recovered", ""], ["stalled", "too large to examine"],
@@ -39,6 +40,36 @@ def test_ends_of_any_width():
     assert bmmc.score(instance, 2 * wide)["error"][0] == pytest.approx(3)
     with pytest.raises(bmmc.InputError, match=r"shape \(50, k\)"):
         bmmc.score(instance, np.ones((3, 50)))
+
+
+@pytest.mark.parametrize(
+    ("build", "rank"), [(bmmc.example1, 1), (bmmc.example1, 2), (bmmc.star, 2)]
+)
+def test_each_kind_of_end_past_the_dense_limit(build, rank):
+    instance = build(n=2004 // rank, rank=rank, gamma=0)
+    z, row = instance.factor, np.arange(instance.n)[:, None] == 2 * rank
+    ends = [-z, np.where(row, -z, z), np.where(row, -1.01 * z, z), np.where(row, 0, z), 2 * z]
+    assert labels(instance, ends) == [
+        ["recovered", ""], ["spurious", ""], ["spurious", ""], ["stalled", "saddle"],
+        ["stalled", "still moving"],
+    ]  # fmt: skip
+
+
+def test_a_large_flat_valley():
+    # The narrow fit of the identity, once for each pair of rows.
+    pairs = np.kron(np.eye(150), np.ones((2, 2)))
+    narrow = bmmc.Instance(np.tile(np.eye(2), (150, 1)), pairs).with_rank(1)
+    assert labels(narrow, np.tile([0.6, 0.8], 150)) == [["stalled", "flat valley"]]
+
+
+def test_large_instances_are_judged_or_said_not_to_be():
+    assert bmmc.success_rate(bmmc.example1(n=20_000).with_noise(1e-4), starts=2).n_spurious == 2
+    tangle = bmmc.from_graph(nx.random_regular_graph(6, 4000, seed=0))
+    assert bmmc.success_rate(tangle, starts=2).n_spurious == 2
+    with pytest.warns(UserWarning, match="too large to examine"):
+        assert bmmc.success_rate(tangle, starts=2, max_iter=1).n_stalled == 2
+    with pytest.raises(bmmc.LimitError, match="1,000,000"):
+        bmmc.success_rate(bmmc.example1(n=2000).with_rank(501))
 
 
 def test_a_measure_of_ones_own_decides():
