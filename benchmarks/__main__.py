@@ -2,7 +2,7 @@
 
 import sys
 
-from . import peers, proofs, scale, standings, studies  # noqa: F401  (importing registers them)
+from . import peers, proofs, scale, standings, studies, success  # noqa: F401  (they register)
 from .harness import BENCHMARKS, isolated
 
 if __name__ == "__main__":

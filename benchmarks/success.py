@@ -1,0 +1,83 @@
+"""`success_rate` beside the descent inside it, and on large sparse instances."""
+
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import numpy as np
+
+import bmmc
+
+from .harness import benchmark, megabytes, report, timed
+
+LARGE_STARTS = 32
+
+
+def _starts(instance: bmmc.Instance, count: int) -> np.ndarray:
+    """The starts that `success_rate` draws by default."""
+    return 0.1 * np.random.default_rng(0).standard_normal((count, *instance.factor.shape))
+
+
+def _beside_descent(n: int, count: int, target: float) -> None:
+    instance = bmmc.example1(n=n)
+    descend = partial(bmmc.descend, instance.problem, _starts(instance, count))
+    estimate = partial(bmmc.success_rate, instance, starts=count, progress=False)
+    alone = whole = np.inf
+    for _ in range(7):  # in turn, so that both meet the same noise
+        (first, run), (second, rate) = timed(descend), timed(estimate)
+        alone, whole = min(alone, first), min(whole, second)
+    wrong = run.points[instance.error(run.points) >= 1e-2]
+    assert run.converged.all() and (instance.problem.min_curvature(wrong[:1000]) > 0).all()
+    assert (rate.n_recovered, rate.n_spurious) == (count - len(wrong), len(wrong))
+    report(f"Example 1, n = {n}, {count:,} starts: descend", 1000 * alone, "ms")
+    report("    success_rate", whole / alone, "× descend", below=target)
+
+
+def _overhead() -> None:
+    for n, count in [(32, 100_000), (200, 20_000)]:
+        _beside_descent(n, count, target=1.5)
+        _beside_descent(n, 300, target=0)
+
+
+@benchmark(cores=1)
+def success_serial() -> None:
+    _overhead()
+
+
+@benchmark(cores=2)
+def success_parallel() -> None:
+    _overhead()
+
+
+def _sample(n: int) -> tuple[float, float]:
+    instance = bmmc.example1(n=n)
+    bmmc.success_rate(bmmc.example1(n=4), starts=1)  # loads the kernel
+    seconds, rate = timed(lambda: bmmc.success_rate(instance, starts=LARGE_STARTS, progress=False))
+    assert rate.n_spurious == LARGE_STARTS  # one sign pattern in 2^(n/2 − 1) is right
+    return seconds, megabytes()
+
+
+def _examine(n: int, rank: int) -> tuple[float, float]:
+    """Judge the truth with one block's sign flipped, which lies beside a spurious minimum."""
+    instance = bmmc.example1(n=n, rank=rank, gamma=0.01)
+    flipped = instance.factor.copy()
+    flipped[2 * rank : 3 * rank] *= -1
+    bmmc.score(instance, instance.factor)  # loads pandas
+    seconds, judged = timed(lambda: bmmc.score(instance, flipped, max_error=1e-3))
+    assert judged["outcome"][0] == "spurious"
+    return seconds, megabytes()
+
+
+@benchmark(cores=2)
+def success_large() -> None:
+    """Each size runs in a fresh process, to show its own peak of memory."""
+    for n in (2_000, 20_000, 200_000):
+        jobs = {
+            f"success_rate, Example 1, n = {n:,}, {LARGE_STARTS} starts": partial(_sample, n),
+            f"score of one end in rank 2, n = {n:,}": partial(_examine, n, 2),
+        }
+        for what, job in jobs.items():
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                seconds, peak = pool.submit(job).result()
+            report(what, seconds, "s")
+            report("    peak memory of the process", peak, "MB", below=1000 if n == 20_000 else 0)
