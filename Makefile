@@ -7,6 +7,9 @@ LOWEST_READY := .venv-lowest/.ready
 # The matrices are small, so BLAS's own threads only get in the way of ours.
 export OPENBLAS_NUM_THREADS ?= 1
 
+# These skip chapters, so a target never takes them from the shell.
+unexport BMMC_OUTPUTS BMMC_PAGES
+
 .PHONY: book page pdf test test-scripts test-lowest lab notebooks figures bench pins clean
 
 book: $(READY)
@@ -14,9 +17,9 @@ book: $(READY)
 
 # One chapter, refreshed from its source and set in _build/page, apart from the book.
 page: $(READY)
-	$(BIN)/python -m bmmc notebooks $(or $(NAMES),$(error Name a chapter: make page NAMES=theorem1))
-	BMMC_OUTPUTS=stored BMMC_PAGES="$(NAMES)" $(BIN)/jupyter-book build . -q --path-output _build/page
-	@echo "Open _build/page/_build/html/notebooks/$(firstword $(NAMES)).html"
+	$(if $(NAMES),,$(error Name a chapter: make page NAMES=theorem1))
+	BMMC_PAGES="$(NAMES)" $(BIN)/jupyter-book build . -q --path-output _build/page
+	@echo Open $(NAMES:%=_build/page/_build/html/*/%.html)
 
 # The chapters without the manual. It needs XeLaTeX: see book/running.md.
 pdf: $(READY)

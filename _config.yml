@@ -36,7 +36,10 @@ sphinx:
     autodoc_typehints: none
     html_context: {default_mode: auto}
     html_static_path: [book/_static]
-    html_theme_options: {navbar_persistent: [], use_download_button: true}
+    html_theme_options:
+      collapse_navbar: true  # the same sidebar, without copying each page's sections for it
+      navbar_persistent: []
+      use_download_button: true
     myst_heading_anchors: 3
     napoleon_custom_sections: [[Attributes, params_style], [Raises, params_style]]
     napoleon_use_param: false

@@ -10,6 +10,7 @@ import jupytext
 import nbformat
 import yaml
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from .._errors import InputError
 
@@ -17,6 +18,8 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+# At Python's default, the garbage collector takes a quarter of the time of imports and of Sphinx.
+GC_THRESHOLD = 200_000
 
 
 def parts(root: Path) -> Iterator[tuple[str, list[Path]]]:
@@ -67,37 +70,45 @@ def refresh(root: Path, names: list[str]) -> None:
     if unknown := set(names) - set(known):
         raise InputError(f"_toc.yml lists no notebook {min(unknown)!r}, only {', '.join(known)}.")
     paths = [known[name] for name in names or known]
-    notebooks = {path: jupytext.read(path.with_suffix(".py")) for path in paths}
-    execute(notebooks, then=_store)
+    side_by_side(_refresh, paths)
     nbformat.write(contents(root), root / "contents.ipynb")
 
 
-def execute(notebooks: dict[Path, Any], then: Callable[[Path, Any], None] | None = None) -> None:
-    """Run the notebooks in place, one on each core. A warning counts as a failure."""
+def side_by_side(job: Callable[[Path], Any], paths: list[Path]) -> dict[Path, Any]:
+    """Do a job for each chapter, one on each core.
 
-    def run(path: Path) -> None:
-        notebook = notebooks[path]
-        notebook.metadata = nbformat.from_dict(METADATA)
+    The first chapters are the lightest. They go last, so that the cores finish together.
+    """
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(job, reversed(paths)))
+    return dict(zip(paths, reversed(results), strict=True))
+
+
+def execute(source: Path) -> Any:
+    """Return the `.ipynb` or `.py` file as a notebook, run in a new kernel. A warning fails it."""
+    notebook = jupytext.read(source)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    collect_less = f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({GC_THRESHOLD})"
+    try:
         NotebookClient(
             notebook,
             timeout=900,
             record_timing=False,
             coalesce_streams=True,
-            extra_arguments=["--log-level=ERROR"],
-            resources={"metadata": {"path": path.parent}},
-        ).execute()
-        if warned := [o.text for o in outputs(notebook) if o.get("name") == "stderr"]:
-            raise InputError(f"{path.name} warns: {warned[0]}")
-        if then:
-            then(path, notebook)
-        print(f"ran {path.name}", flush=True)
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(run, notebooks))
+            shutdown_kernel="immediate",  # an orderly exit takes over half a second
+            extra_arguments=["--log-level=ERROR", collect_less],
+        ).execute(cwd=source.parent)
+    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+        raise InputError(f"{source.name} failed. {error}") from None
+    if warned := [o.text for o in outputs(notebook) if o.get("name") == "stderr"]:
+        raise InputError(f"{source.name} warns: {warned[0]}")
+    print(f"ran {source.name}", flush=True)
+    return notebook
 
 
-def _store(path: Path, notebook: Any) -> None:
+def _refresh(path: Path) -> None:
     """Nothing that differs between two runs is kept, so an unchanged source leaves git clean."""
+    notebook = execute(path.with_suffix(".py"))
     notebook.metadata = nbformat.from_dict(METADATA)
     for k, cell in enumerate(notebook.cells):
         cell.id, tags = f"cell-{k}", cell.metadata.get("tags", [])

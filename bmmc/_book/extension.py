@@ -1,31 +1,48 @@
 """The book's Sphinx extension. It runs the chapters side by side, and hands them over typeset.
 
-With ``BMMC_OUTPUTS=stored`` it takes the committed outputs instead. With ``BMMC_PAGES`` it sets
-only the named chapters in full, for a quick look; the others shrink to their headings.
+``BMMC_PAGES`` asks for a preview: it names the chapters to refresh and set in full, and the other
+notebooks shrink to their headings. With ``BMMC_OUTPUTS=stored`` nothing is run.
 """
 
+import gc
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
+from .._errors import BmmcError
 from . import chapters, pages
-from .typesetting import typeset
+from .typesetting import outline, typeset
+
+PREVIEWED = os.environ.get("BMMC_PAGES", "").split()
 
 
-def setup(app: Any) -> dict[str, bool]:
+def setup(app: Any) -> None:
+    gc.set_threshold(chapters.GC_THRESHOLD)
     root = Path(app.srcdir)
-    notebooks = pages.stored(root)
-    if os.environ.get("BMMC_OUTPUTS") != "stored":
-        chapters.execute(notebooks)
+    try:
+        notebooks = _notebooks(root)
+    except BmmcError as error:
+        raise SystemExit(error) from None  # Sphinx would bury it between two tracebacks
     pages.generate(root / "book" / "generated", notebooks)
     _add_static(app, root / "book" / "_static")
     app.connect("env-get-outdated", _outdated)
-    app.connect("source-read", lambda *event: _read(notebooks, *event))
+    app.connect("source-read", partial(_set_chapter, notebooks))
+    app.connect("source-read", _unlink_manual)
     app.connect("html-page-context", _drop_thebe, priority=900)
-    return {"parallel_read_safe": True}
+
+
+def _notebooks(root: Path) -> pages.Notebooks:
+    if os.environ.get("BMMC_OUTPUTS") == "stored":
+        return pages.stored(root)
+    if PREVIEWED:
+        if names := [name for name in PREVIEWED if not (root / "book" / f"{name}.md").exists()]:
+            chapters.refresh(root, names)
+        return pages.stored(root)
+    return chapters.side_by_side(chapters.execute, chapters.reading_order(root))
 
 
 def _add_static(app: Any, folder: Path) -> None:
@@ -39,8 +56,7 @@ def _add_static(app: Any, folder: Path) -> None:
 
 
 def _wanted(name: str) -> bool:
-    chosen = os.environ.get("BMMC_PAGES")
-    return chosen is None or Path(name).stem in chosen.split()
+    return not PREVIEWED or Path(name).stem in PREVIEWED
 
 
 def _outdated(app: Any, environment: Any, *_: Any) -> list[str]:
@@ -48,25 +64,18 @@ def _outdated(app: Any, environment: Any, *_: Any) -> list[str]:
     return list(filter(_wanted, environment.found_docs))
 
 
-def _read(notebooks: pages.Notebooks, app: Any, name: str, source: list[str]) -> None:
-    notebook = notebooks.get(Path(app.srcdir, f"{name}.ipynb"))
-    if notebook is not None:
-        source[0] = _chapter(notebook, name, printed=app.builder.format == "latex")
-    if app.builder.format == "latex":  # the manual is not printed, so links to it become text
-        for path in Path(app.srcdir, "book").glob("*.md"):
-            if f"book/{path.stem}" not in app.env.found_docs:
-                link = rf"\[([^][]+)\]\((\.\./book/)?{path.name}[^)]*\)"
-                source[0] = re.sub(link, r"\1", source[0])
+def _set_chapter(notebooks: pages.Notebooks, app: Any, name: str, source: list[str]) -> None:
+    if notebook := notebooks.get(Path(app.srcdir, f"{name}.ipynb")):
+        page = typeset(notebook, printed=app.builder.format == "latex")
+        source[0] = nbformat.writes(page if _wanted(name) else outline(page))
 
 
-def _chapter(notebook: Any, name: str, *, printed: bool) -> str:
-    page = typeset(notebook, printed=printed)
-    if not _wanted(name):
-        text = "\n".join(cell.source for cell in page.cells if cell.cell_type == "markdown")
-        outline = re.findall(r"^(#+ .*)|^:name: (.*)", text, re.MULTILINE)
-        lines = [heading or f"({label})=\n\n…" for heading, label in outline]
-        page.cells = [nbformat.v4.new_markdown_cell("\n\n".join(lines))]
-    return nbformat.writes(page)
+def _unlink_manual(app: Any, name: str, source: list[str]) -> None:
+    """The manual is not printed, so on paper the links to it become text."""
+    for path in Path(app.srcdir, "book").glob("*.md"):
+        if app.builder.format == "latex" and f"book/{path.stem}" not in app.env.found_docs:
+            link = rf"\[([^][]+)\]\((\.\./book/)?{path.name}[^)]*\)"
+            source[0] = re.sub(link, r"\1", source[0])
 
 
 def _drop_thebe(app: Any, page: str, template: str, context: Any, tree: Any) -> None:

@@ -39,6 +39,16 @@ def typeset(notebook: Any, *, printed: bool) -> Any:
     return page
 
 
+def outline(page: Any) -> Any:
+    """Shrink a typeset chapter to its headings and labels, so that links to it still resolve."""
+    text = "\n".join(cell.source for cell in page.cells if cell.cell_type == "markdown")
+    found = re.findall(r"^(#+ .*)|^:name: (.*)", text, re.MULTILINE)
+    title, *rest = [heading or f"({label})=\n\n…" for heading, label in found]
+    note = "*This preview has only the headings of this chapter. `make book` sets all of it.*"
+    page.cells = [new_markdown_cell("\n\n".join([title, note, *rest]))]
+    return page
+
+
 def directive(kind: str, body: str, argument: str = "", **options: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`{2,}", body)), default=2))
     settings = "".join(f":{key}: {value}\n" for key, value in options.items())
