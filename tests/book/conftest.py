@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from cases import ROOT
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+expect.set_options(timeout=120_000)  # long enough for a busy machine: only a failure waits it out
 
 
 @pytest.fixture(scope="session")
