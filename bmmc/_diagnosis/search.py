@@ -20,13 +20,19 @@ def fits(problem: Problem, guesses: list[Array], ends: Array) -> list[Array]:
     """Polish the guesses, a spectral start, and the lowest ends of descent; the best is first."""
     if guesses and misfit(problem, guesses[0]) < 1e-14:
         return [guesses[0], *_polished(problem, list(ends[:ENDS]))]
+    if problem.rank > 1 and len(problem.values) == problem.n**2:
+        return [spectral_fit(problem)]
     spectrum, basis = _top_eigenvectors(problem)
-    if len(problem.values) == problem.n**2 and not guesses:
-        return [basis * np.sqrt(spectrum.clip(0))]  # the best fit, by Eckart and Young
     share = max(len(problem.values), problem.n) / problem.n**2
     spectral = basis * np.sqrt((np.abs(spectrum) + 1e-3) / share)  # a zero column would stay zero
     bounded = [np.nan_to_num(guess).clip(-1e6, 1e6) for guess in guesses]
     return sorted(_polished(problem, [*bounded, spectral, *ends[:ENDS]]), key=problem.value)
+
+
+def spectral_fit(problem: Problem) -> Array:
+    """The best fit to a full table, by Eckart and Young."""
+    spectrum, basis = np.linalg.eigh(problem.observed)
+    return basis[:, -problem.rank :] * np.sqrt(spectrum[-problem.rank :].clip(0))
 
 
 def fit_within(problem: Problem, x: Array, tol: float) -> Array | None:

@@ -82,12 +82,14 @@ def seeds(table: Array, r: int, tol: float) -> Iterator[Array]:
 
 def submatrix(table: Array, row: int, r: int, tol: float) -> tuple[Array, Array] | None:
     """Grow a fully observed nonsingular submatrix, from the rows that share most columns."""
-    rows, columns = [row], np.flatnonzero(~np.isnan(table[row]))
+    seen = ~np.isnan(table)
+    rows, columns = [row], np.flatnonzero(seen[row])
     while len(rows) < r:
-        shared = np.sum(~np.isnan(table[:, columns]), axis=1)
+        shared = np.count_nonzero(seen[columns], axis=0)
+        shared[rows] = 0
         candidates = np.argsort(-shared, kind="stable")[: 12 * r]
         for other in candidates[shared[candidates] >= r]:
-            common = columns[~np.isnan(table[other, columns])]
+            common = columns[seen[other, columns]]
             if len(independent(table[[*rows, other]][:, common].T, r, tol)) > len(rows):
                 rows, columns = [*rows, other], common
                 break

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from .._checks import Array
 from .._model.problem import Problem
-from .._solvers.fitting import jacobian, normal_solver
+from .._solvers.fitting import normal_solver
 
 DIRECT = 4_000  # unknowns up to which a factorisation takes about a second
 DAMPING = 1e-12  # just above rounding, since rotations make the normal equations singular
@@ -25,17 +25,24 @@ def sensitivity(problem: Problem, x: Array, tol: float) -> float:
 def _first_order(problem: Problem, x: Array, tol: float) -> float:
     """Alternate between the entry that moves most and the errors that move it most."""
     x = np.where(x.any(axis=1, keepdims=True), x, np.sqrt(tol) / 2)  # a zero row has no slope
-    slopes = jacobian(*problem.entries, x)
-    solve = normal_solver(slopes, DAMPING, DIRECT)
-    errors = np.random.default_rng(0).standard_normal(len(problem.values))
+    (rows, cols), shape = problem.entries, (problem.n, problem.n)
+    noise = np.random.default_rng(0).standard_normal(len(rows))
+    errors = sp.csr_array((noise, (rows, cols)), shape)
+    solve = normal_solver(errors, x, DAMPING, DIRECT)
+
+    def response(errors: sp.csr_array) -> tuple[Array, Array]:
+        """How X moves to fit these errors, and how the observed entries move with it."""
+        move = solve((errors + errors.T) @ x).reshape(x.shape)
+        return move, np.sum(move[rows] * x[cols] + x[rows] * move[cols], axis=1)
+
     ratios = [1.0]
     for _ in range(3):
-        move = solve(slopes.T @ errors).reshape(x.shape)
+        move, observed_changes = response(errors)
         i = np.linalg.norm(move, axis=1).argmax()
         changes = np.abs(x @ move[i] + move @ x[i])
-        ratios.append(changes.max() / np.abs(slopes @ move.ravel()).max())
-        entry = jacobian(np.array([i]), np.array([changes.argmax()]), x)
-        errors = np.sign(slopes @ solve(entry.toarray()[0]))
+        ratios.append(changes.max() / np.abs(observed_changes).max())
+        entry = sp.csr_array(([1.0], ([i], [changes.argmax()])), shape)
+        errors.data = np.sign(response(entry)[1])
     return float(np.nanmax(ratios))
 
 

@@ -9,9 +9,11 @@ from .._model.entries import products
 from .._model.problem import Problem, with_values
 from . import conflicts, cycles, higher_rank, rank_one
 from .deduction import EXACT, Conflict, Deduction, Places, misfit, relative_errors
-from .search import SLACKS, fit_within, fits, second_completion
+from .search import SLACKS, fit_within, fits, second_completion, spectral_fit
 
 ROUNDING = 1e-12  # a conflict must outlast this much more than tol, to cover our own arithmetic
+LOWER_RANKS = 8  # the highest that is tried below the given one; each may cost as much again
+FULL = "Every entry is observed."
 
 
 def decide(problem: Problem, tol: float, ends: Array) -> Deduction:
@@ -67,7 +69,7 @@ def _judge_fit(problem: Problem, best: Array, tol: float) -> Deduction:
     smooth = with_values(problem, products(fit, *problem.entries))
     found = _deduce(smooth, 1e-9 if problem.rank == 1 else tol, error if error > EXACT else 0)
     if len(problem.values) == problem.n**2:
-        found = Deduction("unique", fit, "Every entry is observed.")
+        found = Deduction("unique", fit, FULL)
     elif found.verdict == "unique":
         if misfit(problem, found.factor) > tol:
             found = replace(found, factor=fit)
@@ -84,23 +86,25 @@ def _judge_fit(problem: Problem, best: Array, tol: float) -> Deduction:
 def _deduce(problem: Problem, tol: float, noise: float = 0) -> Deduction:
     if problem.rank == 1:
         return rank_one.deduce(problem, tol)
+    if len(problem.values) == problem.n**2:
+        return Deduction("unique", spectral_fit(problem), FULL)
     found = higher_rank.deduce(problem, tol, noise)
     if found.verdict != "unknown":
         return found
-    # The data may have a lower rank. A singular 2×2 minor then forces two rows to be parallel.
-    lower = _deduce(problem.with_rank(problem.rank - 1), tol, noise)
+    # The data may have a lower rank. At rank 1, a singular 2×2 minor makes two rows parallel.
+    rank = min(problem.rank - 1, LOWER_RANKS)
+    lower = _deduce(problem.with_rank(rank), tol, noise)
     if lower.verdict not in ("unique", "ambiguous"):
         return found
-    lower = replace(lower, factor=np.pad(lower.factor, [(0, 0), (0, 1)]))
+    spare_columns = [(0, 0), (0, problem.rank - rank)]
+    x = np.pad(lower.factor, spare_columns)
     if lower.other is not None:
-        other = np.pad(lower.other, [(0, 0), (0, 1)])
-        return replace(lower, other=other, places=_telling(found.places, lower.factor, other))
-    parallel = not lower.factor[:, 1:].any() and problem.mask.diagonal().all()
-    if parallel or problem.mask.all():
-        return replace(
-            lower, reason="The data have a lower rank, and the diagonal leaves no room for more."
-        )
-    return replace(found, factor=lower.factor)
+        other = np.pad(lower.other, spare_columns)
+        return Deduction("ambiguous", x, lower.reason, other, _telling(found.places, x, other))
+    if not x[:, 1:].any() and problem.mask.diagonal().all():
+        reason = "The data have a lower rank, and the diagonal leaves no room for more."
+        return Deduction("unique", x, reason)
+    return replace(found, factor=x)
 
 
 def _explore(problem: Problem, found: Deduction, others: list[Array]) -> Deduction:

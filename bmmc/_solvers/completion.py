@@ -2,7 +2,7 @@
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 
 from .._checks import Array, real
 from .._errors import HypothesisError, InconsistentError
@@ -106,47 +106,47 @@ def _complete(problem: Problem, graphs: BlockGraphs, strength: Array, tol: float
 def _solve_graph(m: int, edges: Array, blocks: Array, strength: Array) -> Array:
     """Return the blocks Xᵢ on a connected, non-bipartite graph of nonsingular blocks."""
     order = np.argsort(-strength, kind="stable")
-    edges, blocks, r = edges[order], blocks[order], blocks.shape[1]
-    # With its place in that order as weight, the tree takes the strongest blocks and names them.
-    # Before SciPy 1.17.1, minimum_spanning_tree takes 32-bit indices only.
-    places = sp.csr_array((np.arange(1.0, len(edges) + 1), edges.T.astype(np.int32)), shape=(m, m))
-    tree = minimum_spanning_tree(places)
-    tree = (tree + tree.T).tocsr()
-    colour = _two_colouring(tree, edges[0, 0])
-    closing = np.argmax(colour[edges[:, 0]] == colour[edges[:, 1]])
-    root, other = edges[closing]
-
-    nodes, parents = breadth_first_order(tree, root)
-    children, parents = nodes[1:], parents[nodes[1:]]
-    links = blocks[tree[children, parents].astype(int) - 1] if len(children) else blocks[:0]
-    links = np.where((parents < children)[:, None, None], links, links.mT)  # M[parent, child]
-    x = np.zeros((m, r, r))
-    x[root] = np.eye(r)
-    flat = x.reshape(m, -1)[:, 0]
-    for child, parent, link in zip(children, parents, links.ravel() if r == 1 else links):  # noqa: B905
-        if r == 1:  # a division costs a thirtieth of a call to LAPACK
-            flat[child] = link / flat[parent]
-        else:
-            x[child] = np.linalg.solve(x[parent], link).T
-
-    # Guessing X_root = I left the root's colour off by X_root⁻¹, and the other by X_rootᵀ.
-    gram = np.linalg.solve(x[other], blocks[closing].T)
+    edges, blocks = edges[order], blocks[order]
+    x, side = along_forest(m, edges, blocks, roots=edges[0, :1])
+    closing = np.argmax(side[edges[:, 0]] == side[edges[:, 1]])
+    i, j = edges[closing]
+    gram = x[i] @ np.linalg.solve(x[j], blocks[closing].T)  # the true XᵢXᵢᵀ, as A cancels
     try:
-        first = np.linalg.cholesky((gram + gram.T) / 2)
+        gauge = np.linalg.solve(x[i], np.linalg.cholesky((gram + gram.T) / 2))
     except np.linalg.LinAlgError:
         raise InconsistentError(
-            f"The odd cycle through block ({root}, {other}) makes diagonal block {root} not "
-            f"positive definite, so no PSD matrix of rank {r} fits. Check the data and the rank."
+            f"The odd cycle through block ({i}, {j}) makes diagonal block {i} not positive "
+            f"definite, so no PSD matrix of rank {len(gram)} fits. Check the data and the rank."
         ) from None
-    return np.where((colour == colour[root])[:, None, None], x @ first, x @ np.linalg.inv(first).T)
+    return np.where((side == side[i])[:, None, None], x @ gauge, x @ np.linalg.inv(gauge).T)
 
 
-def _two_colouring(tree: sp.csr_array, root: int) -> Array:
-    nodes, parents = breadth_first_order(tree, root)
-    colour = [False] * tree.shape[0]
-    for child, parent in zip(nodes[1:].tolist(), parents[nodes[1:]].tolist(), strict=True):
-        colour[child] = not colour[parent]
-    return np.array(colour)
+def along_forest(m: int, edges: Array, blocks: Array, roots: Array) -> tuple[Array, Array]:
+    """Solve XᵢXⱼᵀ = block along the spanning forest of the earliest edges, from I at each root.
+
+    Return the m blocks Xᵢ, and each one's side ±1 in its tree; both are 0 outside the trees.
+    The guess at a root leaves one side off by some matrix A, and the other by A⁻ᵀ.
+    """
+    # With its place in the list as weight, an edge of the forest names its block.
+    # Before SciPy 1.17.1, minimum_spanning_tree takes 32-bit indices only.
+    places = sp.csr_array((np.arange(1.0, len(edges) + 1), edges.T.astype(np.int32)), shape=(m, m))
+    forest = minimum_spanning_tree(places)
+    forest = (forest + forest.T).tocoo()
+    depth = dijkstra(forest, indices=roots, unweighted=True, min_only=True)
+    downward = np.flatnonzero(depth[forest.row] < depth[forest.col])
+    downward = downward[np.argsort(depth[forest.row[downward]])]
+    parents, children = forest.row[downward], forest.col[downward]
+    links = blocks[forest.data[downward].astype(int) - 1]
+    links = np.where((parents < children)[:, None, None], links, links.mT)  # M[parent, child]
+
+    r = blocks.shape[1]
+    x, side = np.zeros((m, r, r)), np.zeros(m)
+    x[roots], side[roots] = np.eye(r), 1
+    side[children] = (-1) ** depth[children]
+    for parent, child, link in zip(parents, children, links, strict=True):
+        # A division costs a tenth of a call to LAPACK.
+        x[child] = link / x[parent] if r == 1 else np.linalg.solve(x[parent], link).T
+    return x, side
 
 
 def _solve_other_rows(problem: Problem, x: Array, solved: Array) -> int | None:

@@ -1,22 +1,23 @@
 """Least squares by Levenberg–Marquardt, for problems too large for a dense Hessian as well.
 
 On these sparse systems `scipy.optimize.least_squares` takes about three times as long.
+Entries come in both triangles, and J is the Jacobian of their products xᵢ·xⱼ.
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
-import scipy.linalg
 import scipy.sparse as sp
-from scipy.sparse.linalg import cg
+from scipy.linalg import lu_factor, lu_solve
+from scipy.sparse.linalg import LinearOperator, cg
 
 from .._checks import Array
 from .._model.entries import products
 
 DENSE = 400  # unknowns up to which a step is solved directly
-FLOOR = 1e-8  # lets the damping reach an unknown that no equation holds
+FLOOR = 5e-9  # lets the damping reach an unknown that no equation holds
 SETTLED = 1e-13  # a relative step, or a damping, below this is lost to rounding
+ROUGHLY = {"rtol": 1e-3, "atol": 1e-15, "maxiter": 200}  # the next step mends the rest
 
 
 def least_squares(
@@ -34,12 +35,11 @@ def least_squares(
     x, residual, damping = start, excess(start), 1e-6
     for _ in range(max_iter):
         active = (residual != 0) | (slack == 0)
-        slopes = jacobian(rows[active], cols[active], x)
-        move = normal_solver(slopes, damping, DENSE)(slopes.T @ residual[active])
-        trial = x - move.reshape(x.shape)
-        new = excess(trial)
+        errors = sp.csr_array((residual[active], (rows[active], cols[active])), (len(x), len(x)))
+        move = normal_solver(errors, x, damping, DENSE)(errors @ x).reshape(x.shape)
+        new = excess(x - move)
         if new @ new < residual @ residual:
-            x, residual, damping = trial, new, max(damping / 10, SETTLED)
+            x, residual, damping = x - move, new, max(damping / 10, SETTLED)
         else:
             damping *= 30
         if not np.abs(move).max() > SETTLED * np.abs(x).max():
@@ -47,21 +47,36 @@ def least_squares(
     return x
 
 
-def jacobian(rows: Array, cols: Array, x: Array) -> sp.csr_array:
-    """The derivatives of the products xᵢ·xⱼ, over ``x.ravel()``."""
-    r = x.shape[1]
-    unknowns = (np.column_stack([rows, cols])[..., None] * r + np.arange(r)).ravel()
-    equations = np.arange(len(rows)).repeat(2 * r)
-    slopes = np.column_stack([x[cols], x[rows]]).ravel()
-    return sp.csr_array((slopes, (equations, unknowns)), (len(rows), x.size))
+def normal_solver(
+    pattern: sp.csr_array, x: Array, damping: float, dense: int
+) -> Callable[[Array], Array]:
+    """Solve with the damped ½JᵀJ: directly up to `dense` unknowns, and roughly beyond.
 
+    Row i of ½JᵀJv is Σⱼ (vᵢ·xⱼ + xᵢ·vⱼ) xⱼ, over the entries (i, j) that `pattern` stores.
+    The first terms make an r×r block for each row, whose inverse speeds up the iteration.
+    """
+    (n, r), seen = x.shape, pattern.copy()
+    seen.data[:] = 1
+    blocks = (seen @ np.einsum("ja,jb->jab", x, x).reshape(n, -1)).reshape(n, r, r)
+    diagonal = seen @ x**2 + seen.diagonal()[:, None] * x**2
+    blocks += damping * (diagonal + FLOOR)[:, None] * np.eye(r)
+    if x.size <= dense:
+        normal = np.einsum("ij,ja,ib->iajb", seen.toarray(), x, x, order="C")
+        normal[range(n), :, range(n), :] += blocks
+        in_place = normal.reshape(x.size, x.size).T  # the same matrix, in LAPACK's order
+        factors = lu_factor(in_place, overwrite_a=True, check_finite=False)
+        return lambda right: lu_solve(factors, right.ravel(), check_finite=False)
 
-def normal_solver(slopes: sp.csr_array, damping: float, dense: int) -> Callable[[Array], Array]:
-    """Solve with the damped JᵀJ: directly up to `dense` unknowns, and roughly beyond."""
-    normal = slopes.T @ slopes
-    normal += sp.diags_array(damping * (normal.diagonal() + FLOOR))
-    if normal.shape[0] <= dense:
-        factors = scipy.linalg.lu_factor(normal.toarray(), check_finite=False)
-        return partial(scipy.linalg.lu_solve, factors, check_finite=False)
-    scaling = sp.diags_array(1 / normal.diagonal())
-    return lambda right: cg(normal, right, rtol=1e-6, maxiter=200, M=scaling)[0]
+    (rows, cols), weights, inverses = seen.tocoo().coords, seen.copy(), np.linalg.inv(blocks)
+
+    def product(flat: Array) -> Array:
+        v = flat.reshape(n, r)
+        if n * n < len(rows) * r:  # a dense product is then up to ten times quicker
+            weights.data = (x @ v.T)[rows, cols]
+        else:
+            weights.data = np.einsum("er,er->e", x[rows], v[cols])
+        return np.einsum("iab,ib->ia", blocks, v) + weights @ x
+
+    operator = LinearOperator((x.size, x.size), product, dtype=float)
+    scaling = LinearOperator(operator.shape, lambda v: inverses @ v.reshape(n, r, 1), dtype=float)
+    return lambda right: cg(operator, right.ravel(), M=scaling, **ROUGHLY)[0]

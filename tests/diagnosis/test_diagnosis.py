@@ -143,6 +143,25 @@ def test_a_rounded_band_is_never_denied_or_wrongly_completed(seed):
     assert report.verdict != "unique" or instance.error(report.factor) < 0.05
 
 
+@pytest.mark.parametrize("true_rank", [5, 14])
+def test_a_full_table_that_fits_is_unique(true_rank):
+    z = np.random.default_rng(0).standard_normal((30, true_rank))
+    assert checked(z @ z.T, 14).verdict == "unique"
+    assert checked((z @ z.T).round(3), 14, tol=1e-3).verdict == "unique"
+
+
+def test_a_high_rank_is_completed_without_a_fully_observed_submatrix():
+    instance = generic(0, n=36, rank=12, p=0.8)
+    report = checked(instance.problem.observed, 12)
+    assert "0 of the 36 rows" in report.reason and instance.error(report.factor) < 1e-9
+
+
+def test_a_band_with_a_column_to_spare_is_ambiguous():
+    gaps = abs(np.subtract.outer(range(40), range(40)))
+    z = np.random.default_rng(40).standard_normal((40, 2))
+    assert checked(np.where((gaps > 0) & (gaps <= 3), z @ z.T, NAN), 3).verdict == "ambiguous"
+
+
 def test_rows_in_much_smaller_units_are_pointed_out():
     assert "rescale" in checked([[4e8, 1e4, 2e3], [1e4, 1, 0.9], [2e3, 0.9, 1]]).reason
 

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from cases import generic
+
+from bmmc._model.entries import products
+from bmmc._solvers.fitting import least_squares, normal_solver
+
+
+@pytest.mark.parametrize(("p", "dense"), [(0.8, 100), (0.8, 0), (0.25, 0)])
+def test_normal_equations_against_finite_differences(p, dense):
+    rows, cols = generic(0, n=12, rank=2, p=p).problem.entries
+    x, right = np.random.default_rng(0).standard_normal((2, 12, 2))
+    steps = np.eye(24).reshape(24, 12, 2)
+    slopes = (products(x + steps, rows, cols) - products(x - steps, rows, cols)).T / 2
+    normal = slopes.T @ slopes / 2
+    normal += 0.1 * np.diag(normal.diagonal())
+    pattern = sp.csr_array((np.zeros(len(rows)), (rows, cols)), (12, 12))
+    miss = normal @ normal_solver(pattern, x, 0.1, dense)(right) - right.ravel()
+    assert np.linalg.norm(miss) < (1e-6 if dense else 1e-3) * np.linalg.norm(right)
+
+
+def test_rough_steps_still_reach_rounding():
+    instance = generic(0, n=150, rank=3, p=0.2)
+    start = instance.factor + 0.1 * np.random.default_rng(0).standard_normal((150, 3))
+    x = least_squares(*instance.problem.entries, instance.problem.values, start)
+    assert instance.error(x) < 1e-13
