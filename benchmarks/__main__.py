@@ -1,8 +1,8 @@
-"""``python -m benchmarks [name ...]``, on Linux."""
+"""``python -m benchmarks [name ...]``, on Linux. Importing a module registers its benchmarks."""
 
 import sys
 
-from . import peers, proofs, scale, standings, studies, success  # noqa: F401  (they register)
+from . import diagnosis, peers, proofs, scale, standings, studies, success  # noqa: F401
 from .harness import BENCHMARKS, isolated
 
 if __name__ == "__main__":

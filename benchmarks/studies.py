@@ -5,7 +5,6 @@ import sys
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 
 import bmmc
 
@@ -28,17 +27,6 @@ def your_matrix() -> None:
         seconds, metric = timed(partial(bmmc.complexity, build(n=100)))
         assert metric.lower == metric.upper
         report(f"the metric of {build.__name__}, n = 100", seconds, "s", below=10)
-    rng = np.random.default_rng(0)
-    chosen = rng.choice(1000 * 999 // 2, 20_000, replace=False)
-    rows, cols = (index[chosen] for index in np.triu_indices(1000, 1))
-    z = rng.standard_normal(1000)
-    for noise, expected in ((0, "unique"), (0.01, "inconsistent")):
-        values = z[rows] * z[cols] + noise * rng.standard_normal(len(rows))
-        seconds, found = timed(
-            partial(bmmc.diagnose, sp.coo_array((values, (rows, cols)), (1000, 1000)))
-        )
-        assert found.verdict == expected
-        report(f"diagnosis, 1,000 rows and 20,000 entries: {expected}", seconds, "s", below=10)
 
 
 @benchmark(cores=1)
