@@ -1,7 +1,7 @@
 # %% [markdown]
 # # What to use instead
 #
-# The paper shows that gradient descent from a random start can fail on a problem whose answer is unique and easy to find. So what should you run? We set five methods side by side on the paper's instances, in rank 1. None wins everywhere, and the reason for each failure tells us when to expect it.
+# The paper shows that gradient descent from a random start can fail on a problem whose answer is unique and easy to find. So what should you run? [The standings](standings.ipynb) rank many methods on fixed instances. Here we take five, in rank 1, and vary the two things that decide between them: how faint the evidence is, and how noisy. None wins everywhere, and the reason for each failure tells us when to expect it.
 #
 # All five are in `bmmc.optimisers`, ready for your own problems. The relaxation needs cvxpy, which the `book` extra installs.
 
@@ -28,12 +28,12 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # ## Five ways to find a sign
 #
-# The whole difficulty shows in a $3 \times 3$ matrix. Take $z = (1, t, 1)$ with $t$ small and positive, and observe all but the two far corners. The diagonal gives the size of each entry of $z$. The two entries equal to $t$ are the only evidence that the ends have the same sign. The methods differ in how they use that faint evidence.
+# The whole difficulty shows in a $3 \times 3$ matrix. Take $z = (1, \gamma, 1)$ with $\gamma$ small and positive, and observe all but the two far corners. The diagonal gives the size of each entry of $z$. The two entries equal to $\gamma$ are the only evidence that the ends have the same sign. The methods differ in how they use that faint evidence.
 #
-# - **The graph algorithm** (`graph_algorithm`) of [Proposition 1](proposition1.ipynb) divides along the edges: $x_0 = 1$, then $x_1 = t/1$, then $x_2 = t/t$. Without noise, the size of $t$ does not matter.
+# - **The graph algorithm** (`graph_algorithm`) of [Proposition 1](proposition1.ipynb) divides along the edges: $x_0 = 1$, then $x_1 = \gamma/1$, then $x_2 = \gamma/\gamma$. Without noise, the size of $\gamma$ does not matter.
 # - **A random start** is followed by gradient descent (`gradient_descent`). Each end rolls to $\pm 1$ before the middle can influence it, so the signs are a guess.
 # - **A spectral start** (`spectral_start`) puts zeros where nothing is observed, and begins descent from the top eigenvector of that matrix, scaled by the root of its eigenvalue.
-# - **A raised rank** (`over_parametrised`) gives the factor three columns, runs descent from a random start, and then runs it again from the leading column of the result.
+# - **A raised rank** (`over_parametrised`), or over-parametrisation, gives the factor three columns, runs descent from a random start, and then runs it again from the leading column of the result.
 # - **The semidefinite relaxation** (`semidefinite_relaxation`) drops the factor, and asks for the positive semidefinite matrix of least trace that matches the data. That is a convex problem, with no spurious minima, but it has about $n^2/2$ unknowns. With noise, we tell it the size of the noise, and it matches the data to within that.
 
 
@@ -81,7 +81,7 @@ methods = {
 # %% [markdown]
 # ## The comparison
 #
-# We use four of the paper's masks: [Examples 1 and 2](examples.ipynb), a star with self-loops at its leaves, and the star with the whole diagonal observed, from [Corollary 4](proposition2.ipynb). The perturbation $\gamma$ plays the part of $t$. We add Gaussian noise to each observation, and here count a run as a success if $XX^\top$ is within 10% of $M^*$. That is loose enough for the noise, and far below the error of a wrong sign on $S$. The methods do not cost the same, and [Fig. 1](#fig-alternatives) compares only their outcomes.
+# We use four of the paper's masks: [Examples 1 and 2](examples.ipynb), a star with self-loops at its leaves, and the star with the whole diagonal observed, from [Corollary 4](proposition2.ipynb). We add Gaussian noise to each observation, and here count a run as a success if $XX^\top$ is within 10% of $M^*$. That is loose enough for the noise, and far below the error of a wrong sign on $S$. The methods do not cost the same, and [Fig. 1](#fig-alternatives) compares only their outcomes.
 
 
 # %% tags=["hide-input"]
@@ -183,9 +183,9 @@ bmmc.plot.table(overall.set_axis(pd.Index(settings, name=r"noise, $\gamma$")))
 #
 # In the small example, hold $x_0$ and $x_1$ at the truth and let the last entry start with the wrong sign. In rank 1 it must pass through zero, where its diagonal entry is badly fitted. Writing $u$ for it,
 #
-# $$f = (u^2 - 1)^2 + 2t^2(u - 1)^2.$$
+# $$f = (u^2 - 1)^2 + 2\gamma^2(u - 1)^2.$$
 #
-# With a second column it can turn instead, as $(\cos\theta, \sin\theta)$. Its length stays 1, so the first term vanishes and only the second is left, with $u = \cos\theta$. The barrier has gone, as [Fig. 2](#fig-round-the-barrier) shows. But the slope that remains is of order $t^2$, so the turn takes a time of order $1/t^2$ or more.
+# With a second column it can turn instead, as $(\cos\theta, \sin\theta)$. Its length stays 1, so the first term vanishes and only the second is left, with $u = \cos\theta$. The barrier has gone, as [Fig. 2](#fig-round-the-barrier) shows. But the slope that remains is of order $\gamma^2$, so the turn takes a time of order $1/\gamma^2$ or more.
 
 # %% tags=["hide-input"]
 u, t = np.linspace(-1, 1, 200), 0.2
@@ -205,7 +205,7 @@ right.legend(ncols=2, loc="upper center", columnspacing=0.8, handlelength=1.4)
 bmmc.plot.show(
     "round-the-barrier",
     "Two routes from the wrong sign to the right one, and the objective along each, "
-    "for $t = 0.2$. The detour is downhill all the way, but nearly flat.",
+    r"for $\gamma = 0.2$. The detour is downhill all the way, but nearly flat.",
     alt="A straight line and a semicircle join minus one to one. Along the line the "
     "objective has a tall hump, and along the semicircle it falls gently.",
 )
@@ -215,9 +215,9 @@ bmmc.plot.show(
 #
 # ## A spectral start knows the signs, in rank 1
 #
-# Let $D$ be the diagonal matrix of the signs of $z$, and suppose that $z$ has no zero. Then $DM^*_\Omega D$ has the entries $\lvert z_i \rvert \lvert z_j \rvert$ on $\Omega$, and zeros elsewhere. The Perron–Frobenius theorem says that if a symmetric matrix is non-negative and its graph is connected, then its largest eigenvalue is simple and has an eigenvector $v$ with all entries positive. So the top eigenvector of $M^*_\Omega$ is $Dv$, which has exactly the signs of $z$.
+# On a problem in $\mathcal L$, the top eigenvector $v$ of $M^*_\Omega$ has exactly the signs of $z$ or of $-z$. We saw this in the proof of [Theorem F](signs.ipynb), as a consequence of the Perron–Frobenius theorem. By Theorem F itself, the flow from $v$ then reaches the truth, however small $\gamma$ is.
 #
-# That explains why this start does so well, though it does not prove that descent keeps those signs. It also has two limits. On a long band with uneven entries, $v$ can decay exponentially away from its peak. Far from the peak, noise or rounding error then decides the sign. And in higher rank there is no such theorem. Here are ten draws of each kind, from Example 1 with $\gamma = 0.03$ and no noise.
+# That is a guarantee for exact data and exact arithmetic, and it has two limits. On a long band with uneven entries, $v$ can decay exponentially away from its peak. Far from the peak, noise or rounding error then decides the sign. And in higher rank there is no such theorem. Here are ten draws of each kind, from Example 1 with $\gamma = 0.03$ and no noise.
 
 # %% tags=["hide-input"]
 rows = []
@@ -255,9 +255,9 @@ bmmc.plot.text(
 #
 # Suppose that the diagonal is observed, the graph is connected and $z$ has no zero. Any positive semidefinite matrix is the table of inner products of some vectors $x_i$. If it matches the data, then $\lvert \langle x_i, x_j \rangle \rvert = \lVert x_i \rVert \lVert x_j \rVert$ on each edge. That is equality in the Cauchy–Schwarz inequality, so neighbours are parallel. Hence all the vectors are, the matrix has rank 1, and it is the truth. The relaxation is exact.
 #
-# A solver, however, meets its constraints only to a tolerance. In the small example, lengthen the middle vector so that its square goes from $t^2$ to $2t^2$. It can then lie at 45 degrees to both ends, and leave them at right angles to each other. An error of $t^2$ in one constraint has changed a corner from 1 to 0. So at a tiny $\gamma$ the solver can return a wrong matrix, and noise gives it still more room.
+# A solver, however, meets its constraints only to a tolerance. In the small example, lengthen the middle vector so that its square goes from $\gamma^2$ to $2\gamma^2$. It can then lie at 45 degrees to both ends, and leave them at right angles to each other. An error of $\gamma^2$ in one constraint has changed a corner from 1 to 0. So at a tiny $\gamma$ the solver can return a wrong matrix, and noise gives it still more room.
 #
-# Without the diagonal the argument fails, and the matrix of least trace need not be the truth at all. Take $z = (1, 2, 1, 2, 1)$ on a 5-cycle, with exact data. The cycle is odd, so the completion of rank 1 is unique.
+# Without the diagonal the argument fails, and the matrix of least trace need not be the truth at all, as [a triangle](standings.ipynb) shows by hand. That can happen where every other method succeeds. Take $z = (1, 2, 1, 2, 1)$ on a 5-cycle, with exact data. The cycle is odd, so the completion of rank 1 is unique.
 
 # %% tags=["hide-input"]
 cycle = bmmc.Instance([1, 2, 1, 2, 1], bmmc.measurement_set(nx.cycle_graph(5)))
@@ -277,16 +277,17 @@ bmmc.plot.table([{name: round(100 * p) for name, p in compare(cycle, 0).items()}
 # | Exact data on a connected mask with an odd cycle | `complete`, or `diagnose` if the rows are not in blocks | Nearly singular blocks |
 # | Noise well below the small entries that tie the signs | Descent from `complete` with `tol=None`, or in rank 1 from a spectral start | Long bands, along which errors add up |
 # | Noise as large as those entries | More observations | Any method that returns an answer anyway |
+# | Rank 1, exact data, and only gradients to hand | `one_row_start`, which descends from [one nonzero entry](signs.ipynb) | A start whose other entries are not exactly zero |
 # | Small $n$, with the diagonal observed | The relaxation | A solution of higher rank, and the solver's tolerance |
 # | Many entries at random, and a spread-out truth | Descent; this is the usual theory's case, not tested here | Runs from other starts that disagree |
 #
 # ## Exercises
 #
-# **Exercise 1.** For $z = (1, t, 1)$ with the far corners unobserved, find the top eigenvector of $M^*_\Omega$ to first order in $t$. How far is the top eigenvalue from the next?
+# **Exercise 1.** For $z = (1, \gamma, 1)$ with the far corners unobserved, find the top eigenvector of $M^*_\Omega$ to first order in $\gamma$. How far is the top eigenvalue from the next?
 #
 # <details><summary>Solution</summary>
 #
-# The vector $(1, 0, -1)$ has eigenvalue 1. For $(1, a, 1)$ we need $\lambda = 1 + ta$ and $\lambda a = 2t + t^2a$, so $a \approx 2t$ and $\lambda \approx 1 + 2t^2$. The right signs win, but by a gap of only $2t^2$. Noise on the diagonal that is larger than this shifts the eigenvector towards one end, though by Perron–Frobenius its signs stay right while those of the two entries $t$ do.
+# The vector $(1, 0, -1)$ has eigenvalue 1. For $(1, a, 1)$ we need $\lambda = 1 + \gamma a$ and $\lambda a = 2\gamma + \gamma^2a$, so $a \approx 2\gamma$ and $\lambda \approx 1 + 2\gamma^2$. The right signs win, but by a gap of only $2\gamma^2$. Noise on the diagonal that is larger than this shifts the eigenvector towards one end, though by Perron–Frobenius its signs stay right while those of the two entries $\gamma$ do.
 #
 # </details>
 #
@@ -294,7 +295,7 @@ bmmc.plot.table([{name: round(100 * p) for name, p in compare(cycle, 0).items()}
 #
 # <details><summary>Solution</summary>
 #
-# The graph is connected and has a self-loop, so Proposition 1 applies. In rank 2, take the rows $(1, 0)$, $(t, t)$ and $(0, 1)$. Descent with a raised rank has no reason to leave that point.
+# The graph is connected and has a self-loop, so Proposition 1 applies. In rank 2, take the rows $(1, 0)$, $(\gamma, \gamma)$ and $(0, 1)$. Descent with a raised rank has no reason to leave that point.
 #
 # </details>
 
@@ -309,7 +310,7 @@ assert np.isclose(bmmc.Problem(data, rank=2).value([[1, 0], [t, t], [0, 1]]), 0)
 #
 # <details><summary>Solution</summary>
 #
-# It does. On this instance the signs are all that the start needs to know.
+# It does, as [Theorem F](signs.ipynb) promises for the flow. In rank 1 the signs are all that the start needs to know.
 #
 # </details>
 

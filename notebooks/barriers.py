@@ -1,8 +1,8 @@
 # %% [markdown]
 # # Barriers: the wall between two minima
 #
-# [Theorem 2](theorem2.ipynb) promises exponentially many spurious minima in any rank, provided that the perturbation $\gamma$ is small enough. The [last chapter](families.ipynb) put a number on that
-# by means of the curvature at a minimum. Above rank 1, its number shrinks quickly as the matrix grows. A long chain of frames is floppy: turn each a little further than the last, and the loss hardly notices.
+# [Theorem 2](theorem2.ipynb) promises exponentially many spurious minima in any rank, provided that the perturbation $\gamma$ is small enough. [Theorem C](families.ipynb) put a number on that,
+# by means of the curvature at a minimum. But above rank 1 the number can shrink quickly as the matrix grows. A long chain of frames is floppy: turn each a little further than the last, and the loss hardly notices.
 # Do the minima of a large problem really need so small a perturbation?
 #
 # They do not. A floppy minimum may move a long way, but to merge with another it would have to reverse an arrow, and that has a price which does not depend on $n$. We shall measure the height of the wall
@@ -80,13 +80,15 @@ bmmc.plot.show(
 #
 # $$p = \lVert (ZZ^\top - \bar Z\bar Z^\top)_\Omega \rVert_F.$$
 #
-# > **Theorem G (ours).** If $p < 1/2$, then $f$ has $2^{r(|S|-1)}$ local minima in different classes, each with $f \le p^2$. Every path from one of these classes to another reaches $f \ge (1 - p)^2$.
+# This is the $\lVert P \rVert_F$ of Theorem C.
+#
+# > **Theorem G** (ours). If $p < 1/2$, then $f$ has $2^{r(|S|-1)}$ local minima in different classes, each with $f \le p^2$. Every path from one of these classes to another reaches $f \ge (1 - p)^2$.
 # > If the blocks of $Z$ are nonsingular, then all but at most one of these classes are spurious.
 #
 # To turn this into a bound on $\gamma$, let $d_k$ count the blocks of $S$ against which row $k$ has an observed entry, its own block included. Write $Z = \bar Z + \gamma\varepsilon$ with $\lVert \varepsilon \rVert_F = 1$, and let $w_k$ be the squared length of row $k$ of $\varepsilon$.
 # These weights sum to 1, so $d = \sum_k w_kd_k$ is an average of the counts.
 #
-# > **Corollary (ours).** The theorem applies whenever $0 < \gamma < \sqrt{d + 1/2} - \sqrt d$.
+# > **Corollary** (ours). The theorem applies whenever $0 < \gamma < \sqrt{d + 1/2} - \sqrt d$.
 #
 # In [Example 1](examples.ipynb), with $r$ dividing $n$, no row sees more than three blocks of $S$. So $d \le 3$, and **$\gamma = 0.138$ is small enough for every size, every rank and every $\varepsilon$** with nonsingular blocks.
 # The same goes, with another number, for any graphs of bounded degree. If $r$ does not divide $n$, each leftover row sees all of $S$, and keeps $d$ bounded only if its weight is of order $1/|S|$.
@@ -147,7 +149,7 @@ bmmc.plot.show(
 #
 # `bmmc.certify_family` checks the hypotheses and $p < 1/2$ in [ball arithmetic](certificates.ipynb), with one pass through the observations, and reports the `height` of the wall. It first rescales $Z$ to make $p$ as small as it can.
 #
-# That bounds the lowest pass from below, and any path bounds it from above. `bmmc.low_path` looks for a good one by the *string method*: lay a string of beads between two minima, let each bead slide downhill, space them evenly again, and repeat.
+# The best path between two minima must climb at least that high, and need climb no higher than any path that we find. `bmmc.low_path` looks for a good one by the *string method*: lay a string of beads between two minima, let each bead slide downhill, space them evenly again, and repeat.
 # The far end may be any factor of its class, so it tries both the nearest rotation and the nearest reflection. Here we reverse the last block of $S$. Put your own instance in the first line, at any rank.
 
 # %%
@@ -234,9 +236,30 @@ bmmc.plot.table(
 )
 
 # %% [markdown]
+# ## Which minima are neighbours?
+#
+# The top of a lowest path is typically a saddle with one downhill direction, a mountain pass. In rank 1, a [census](census.ipynb) lists every such saddle of a small instance. Nudge each one both ways along that direction, and descent shows which two minima it joins.
+# The points of [Fig. 3](#fig-barriers-connections) are proved to exist. The links between them are only checked, in floating point.
+
+# %%
+small = bmmc.example1(n=5, gamma=0.2)
+census = bmmc.critical_points(small)
+
+# %% tags=["hide-input"]
+bmmc.plot.connections(small, census, ax=plt.subplots(figsize=(5.6, 4.6))[1])
+bmmc.plot.show(
+    "barriers-connections",
+    r"The eight minima of Example 1 at $n = 5$ and $\gamma = 0.2$, labelled by their signs "
+    "on $S$, and the twelve saddles between them. They form a cube: each pass reverses one "
+    "sign. Parallel edges reverse the same sign, at much the same height.",
+    alt="A drawing of a cube, with a minimum at each corner and a saddle on each edge. "
+    "Two opposite corners are stars, which mark the truth.",
+)
+
+# %% [markdown]
 # ## What is gained, and what is left open
 #
-# [Fig. 3](#fig-barriers-reach) compares the two tests as $n$ grows. The tubes of [Theorem C](families.ipynb) need $p < \lambda/16$, and the curvature $\lambda$ of a chain of frames falls like $1/n^2$. The barrier needs only $p < 1/2$.
+# [Fig. 4](#fig-barriers-reach) compares barriers with tubes as $n$ grows. The tubes of [Theorem C](families.ipynb) need $p < \lambda/16$, and the curvature $\lambda$ of a chain of frames falls like $1/n^2$. The barrier needs only $p < 1/2$.
 
 
 # %% tags=["hide-input"]
@@ -281,27 +304,7 @@ bmmc.plot.table(
 
 # %% [markdown]
 # Two things are given up. The argument finds a lowest point in each cell, but does not show it to be strict; a certificate's `strict` says whether another test did. And on dense graphs such as Example 2, $d$ grows in proportion to $n$, so our $\gamma$ shrinks like $1/\sqrt n$.
-# In rank 1, [Theorem B](families.ipynb) has one $\gamma$ for every graph and every $\varepsilon$. We do not know whether there is such a number in higher rank.
-#
-# ## Which minima are neighbours?
-#
-# The top of a lowest path is typically a saddle with one downhill direction, a mountain pass. In rank 1, a [census](census.ipynb) lists every such saddle of a small instance. Nudge each one both ways along that direction, and descent shows which two minima it joins.
-# The points of [Fig. 4](#fig-barriers-connections) are proved to exist. The links between them are only checked, in floating point.
-
-# %%
-small = bmmc.example1(n=5, gamma=0.2)
-census = bmmc.critical_points(small)
-
-# %% tags=["hide-input"]
-bmmc.plot.connections(small, census, ax=plt.subplots(figsize=(5.6, 4.6))[1])
-bmmc.plot.show(
-    "barriers-connections",
-    r"The eight minima of Example 1 at $n = 5$ and $\gamma = 0.2$, labelled by their signs "
-    "on $S$, and the twelve saddles between them. They form a cube: each pass reverses one "
-    "sign. Parallel edges reverse the same sign, at much the same height.",
-    alt="A drawing of a cube, with a minimum at each corner and a saddle on each edge. "
-    "Two opposite corners are stars, which mark the truth.",
-)
+# In rank 1, [Theorem B](families.ipynb) has one $\gamma$ for every graph and every $\varepsilon$. Whether there is such a number in higher rank is [open](../book/open.md).
 
 # %% [markdown]
 # ## Exercises

@@ -1,11 +1,11 @@
 # %% [markdown]
 # # A census of all critical points
 #
-# The paper's counts say "at least". Are there other minima, which no sign pattern predicts? No number of random starts can settle that, since a minimum may have a tiny basin. To say "exactly", we must rule out minima everywhere else.
+# The paper's counts say "at least". Are there other minima, which no sign pattern predicts? In rank 2 we have [met one](theorem2.ipynb). But where we meet none, no number of random starts can settle the matter, since a minimum may have a tiny basin. To say "exactly", we must rule out minima everywhere else.
 #
 # In rank 1 and for small $n$, a computer can. It finds every point at which the gradient is zero, saddles included, and proves that there are no more. The method is a standard one; the counts are ours, not the paper's.
 #
-# We sort the points by their *index*, the number of negative eigenvalues of the Hessian. A minimum has index 0, and a mountain pass between two minima has index 1.
+# We sort the points by their *index*, or Morse index, the number of negative eigenvalues of the Hessian. A minimum has index 0, and a mountain pass between two minima has index 1.
 # [Fig. 1](#fig-census-three) shows the answer for the looped path on three vertices. Each of the two coordinates in $S$ is near $-1$, $0$ or $1$, which makes nine points. The rest of the chapter explains how we can know that there is no tenth.
 
 # %% tags=["parameters", "hide-input"]
@@ -82,7 +82,7 @@ bmmc.plot.show(
 #
 # </details>
 #
-# **Step 2: branch and bound.** Keep a list of open boxes. Discard any box, or any slab at the end of one, on which the enclosure of some $F_i$ misses zero. On what is left, try the many-variable form of our second test.
+# **Step 2: branch and bound.** Keep a list of the boxes that are *open*, meaning not yet settled. Discard any box, or any slab at the end of one, on which the enclosure of some $F_i$ misses zero. On what is left, try the many-variable form of our second test.
 #
 # > **Krawczyk's test.** Let $\mathcal B$ be a box with centre $p$, let the matrix of intervals $J$ enclose the Jacobian of $F$ on it, and let $C$ be any matrix. Then every zero of $F$ in $\mathcal B$ lies in the box
 # >
@@ -269,14 +269,14 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# Each exhaustive row is a proof about one instance. It says nothing of another $\varepsilon$, or of a larger $n$.
+# Each exhaustive row is a proof about one instance. It says nothing of another $\varepsilon$, and the count for every $n$ is [not known](../book/open.md).
 #
 # ## A degenerate origin
 #
 # Krawczyk's test needs an invertible Jacobian, so no box around a degenerate point can pass it. The origin is always critical, and its Hessian is $-4M^*_\Omega$. That is the mask $W$ with its rows and columns scaled by $z$.
 # If $z$ has no zero, the origin is therefore degenerate exactly when $W$ is singular as a matrix. This happens in Example 1 when $n \equiv 2 \pmod 3$, and in Example 2 from $n = 4$. The terms of fourth order then isolate it.
 #
-# > **Lemma** (ours). Let $\mu$ be the least positive eigenvalue of $W$, and put $s_i = \sum_j W_{ij}x_j^2$. Under the hypotheses of step 1, the origin is the only critical point at which $s_i < \mu z_i^2$ for every $i$.
+# > **Lemma** (ours). Let $\mu$ be the least positive eigenvalue of $W$, and put $s_i = \sum_j W_{ij}x_j^2$. Under the hypotheses of Step 1, the origin is the only critical point at which $s_i < \mu z_i^2$ for every $i$.
 #
 # Put $y_i = z_ix_i$. The equations $F = 0$ read $x_is_i = z_i(Wy)_i$, and so $\sum_i x_i^2s_i = y^\top Wy$. Every eigenvalue $\lambda$ of $W$, of either sign or zero, has $\lambda \le \lambda^2/\mu$. Hence
 #
@@ -288,7 +288,7 @@ bmmc.verdict(
 #
 # ## What it cannot resolve
 #
-# Other degenerate points remain out of reach, and so may the origin if $z$ has a zero. The census then keeps the points that it did prove, and returns the boxes that it could not settle. It is as frank when its budget runs out, or when step 1 has no bound to offer.
+# Other degenerate points remain out of reach, and so may the origin if $z$ has a zero. The census then keeps the points that it did prove, and returns the boxes that it could not settle. It is as frank when its budget runs out, or when Step 1 has no bound to offer.
 
 # %% tags=["hide-input"]
 attempts = {

@@ -5,7 +5,7 @@
 # Besides, both numbers were computed with rounding errors. This matters for us, because a spurious minimum of the paper's instances can fit the data almost perfectly, and we want to be sure that it is there and that it is wrong.
 #
 # This chapter closes both gaps. An inequality shows that a true minimum lies near the computed point, and *ball arithmetic* evaluates that inequality with every rounding accounted for.
-# The result is a *certificate*: a few numbers from which a proof follows. The results of this chapter and the next three are ours, not the paper's, and so our theorems carry letters.
+# The result is a *certificate*: a few numbers from which a proof follows. Earlier chapters quoted such proofs whenever they said *proved*. This part of the book shows how they work; its results are ours, not the paper's.
 
 # %% tags=["parameters", "hide-input"]
 n = 12  # size of the matrix
@@ -107,7 +107,7 @@ bmmc.plot.show(
 # We remove them as in [Lemma 1](lemma1.ipynb). Choose $r$ well-conditioned rows of the candidate, and rotate it until they form a lower triangle. The factors that have zeros above that triangle form a linear space, the *slice*.
 # Gradients, curvatures and balls below are taken within it. In rank 1 the slice is the whole space. We write $\|Y\|_2$ for the largest singular value of $Y$.
 #
-# > **Theorem A (ours).** Let $Y$ be on the slice, with $\|\nabla f(Y)\| \le G$, $\nabla^2 f(Y) \succeq \lambda I$ and $\|Y\|_2 \le a$. For a radius $\rho > 0$, put $\mu = \lambda - 24a\rho - 12\rho^2$.
+# > **Theorem A** (ours). Let $Y$ be on the slice, with $\|\nabla f(Y)\| \le G$, $\nabla^2 f(Y) \succeq \lambda I$ and $\|Y\|_2 \le a$. For a radius $\rho > 0$, put $\mu = \lambda - 24a\rho - 12\rho^2$.
 # >
 # > 1. If $G < \mu\rho$, the ball of radius $\rho$ around $Y$ holds exactly one critical point, a strict minimum on the slice.
 # > 2. If also $r = 1$, or the triangle's diagonal entries exceed $\rho$ in size, it is a local minimum of $f$ on the whole space.
@@ -125,7 +125,7 @@ bmmc.plot.show(
 #
 # $$4\langle R, \Delta\Delta^\top\rangle + 2\|U\|_F^2, \qquad U = (X\Delta^\top + \Delta X^\top)_\Omega.$$
 #
-# By step 1, the first term changes by at most $8a\rho + 4\rho^2$. At $Y$ we have $\|U\|_F \le 2a$, and $U$ changes by at most $2\rho$, so the second term changes by at most $2(2a + 2\rho)^2 - 2(2a)^2 = 16a\rho + 8\rho^2$.
+# By Step 1, the first term changes by at most $8a\rho + 4\rho^2$. At $Y$ we have $\|U\|_F \le 2a$, and $U$ changes by at most $2\rho$, so the second term changes by at most $2(2a + 2\rho)^2 - 2(2a)^2 = 16a\rho + 8\rho^2$.
 # The curvature is therefore at least $\mu$ on the whole ball, and $\mu > G/\rho \ge 0$. So $f$ is strictly convex there, and has at most one critical point.
 #
 # **Step 3: the rim slopes outward.** Let $\|E\|_F = \rho$. Integrating the curvature along the segment from $Y$ gives
@@ -137,7 +137,7 @@ bmmc.plot.show(
 # **Step 4: leaving the slice gains nothing.** Under the condition of part 2, the triangle is nonsingular on the whole ball. A nonsingular matrix is a lower triangle times an orthogonal matrix, by Gram–Schmidt on its rows, and once we fix the signs of the diagonal both factors depend on it continuously.
 # So every factor near our minimum is a rotation of a nearby point of the slice, where $f$ has the same value. That value is no lower than the minimum's.
 #
-# **Step 5: it is not global.** Under the condition of part 3, step 1 keeps the residual away from zero on the whole ball. So $f > 0$ there, while $f(Z) = 0$. $\square$
+# **Step 5: it is not global.** Under the condition of part 3, Step 1 keeps the residual away from zero on the whole ball. So $f > 0$ there, while $f(Z) = 0$. $\square$
 #
 # ## Floats propose, balls decide
 #
@@ -197,7 +197,7 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# A certificate is worth something only if it can be refused. We offer three points that are not minima, on the looped path with $z = (1, 0.1, 1)$. The fourth is a minimum, but not a strict one: it lies in a flat valley of the star with $z = (1, 1, 0)$.
+# A certificate is worth something only if it can be refused. We offer three points that are not minima, for $z = (1, 0.1, 1)$ on the *looped path*. That is the graph of Example 1, a path with a self-loop at every vertex. The fourth is a minimum, but not a strict one: it lies in a flat valley of the star with $z = (1, 1, 0)$.
 
 # %% tags=["hide-input"]
 path = bmmc.Instance([1, 0.1, 1], bmmc.example1(n=3).mask)
@@ -239,7 +239,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# Two things are left open. We paid for one certificate for each of exponentially many minima; the [next chapter](families.ipynb) proves them all at once. And we have not shown that there are no others, which takes a [census](census.ipynb).
+# Two things remain to do. We paid for one certificate for each of exponentially many minima; the [next chapter](families.ipynb) proves them all at once. And we have not shown that there are no others, which takes a [census](census.ipynb).
 # All the code that decides is [on one page](../book/deciding.md).
 #
 # You need not trust that code, or Arb. `certificate.save("proof.json")` writes the proof to a file, and a [separate checker](checker.ipynb) verifies it in exact fractions, with nothing but Python's standard library.

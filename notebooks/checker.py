@@ -4,7 +4,7 @@
 # The last few chapters end with a program that says "proved". Why should you believe it? You would have to trust our code, the library Arb beneath it, and the layer that joins the two. That is more than anyone will read in order to accept a statement about one matrix.
 #
 # There is a way out, because finding a proof is much harder than checking one. To factor 8,051 takes some thought; to confirm that $83 \times 97 = 8051$ takes none, and it does not matter who suggested the factors.
-# So we write each proof to a file, with every lucky guess included, and give you a second program that only checks. It is one short file of Python, it computes in exact fractions, and it uses nothing of ours ([Fig. 1](#fig-checker-trust)). Like the certificates themselves, this is our addition and not the paper's.
+# So we write each proof to a file, with every lucky guess included, and give you a second program that only checks. It is one short file of Python, it computes in exact fractions, and it imports nothing from the package ([Fig. 1](#fig-checker-trust)). Like the certificates themselves, this is our addition and not the paper's.
 
 # %% tags=["parameters", "hide-input"]
 n = 1000  # size of the long path whose family of minima is checked
@@ -133,19 +133,15 @@ bmmc.plot.table([run_checker(tiny)])
 # | tubes | [C](families.ipynb) | $S$, a scale, $\tilde\lambda$ and $L$ | $\lVert P\rVert_F < \lambda/16$ |
 # | barrier | [G](barriers.ipynb) | $S$ and a scale | $\lVert P\rVert_F < 1/2$ |
 #
-# The file holds no gradient, no Hessian and no graph. The checker builds those again from $Z$ and $\Omega$. It also works out why the minima are spurious. For a ball, it shows that $f > 0$ throughout. For a family, it repeats step 3 with blocks: a looped block fixes $X$ up to rotation, and each fully observed block passes that on, provided that the blocks of $Z$ are nonsingular. This is [Proposition 1](proposition1.ipynb).
+# The file holds no gradient, no Hessian and no graph. The checker builds those again from $Z$ and $\Omega$. It also works out why the minima are spurious. For a ball, it shows that $f > 0$ throughout. For a family, it repeats Step 3 with blocks: a looped block fixes $X$ up to rotation, and each fully observed block passes that on, provided that the blocks of $Z$ are nonsingular. This is [Proposition 1](proposition1.ipynb).
 #
 # ## Fractions are enough
 #
 # Every float is a fraction whose denominator is a power of 2, so the file can state $Z$ exactly. Sums and products of fractions are exact too. But the theorems also mention three things that look harder.
 #
-# **Square roots.** Mostly we square both sides, as in step 2. Where a norm is itself a term, an upper bound will do. If $k$ is the integer part of $\sqrt{pq\,4^{64}}$, which integer arithmetic finds, then $\sqrt{p/q} < (k + 1)/(2^{64}q)$.
+# **Square roots.** Mostly we square both sides, as in Step 2. Where a norm is itself a term, an upper bound will do. If $k$ is the integer part of $\sqrt{pq\,4^{64}}$, which integer arithmetic finds, then $\sqrt{p/q} < (k + 1)/(2^{64}q)$.
 #
-# **Eigenvalues.** The smallest eigenvalue of a Hessian $H$ is usually irrational. But for *any* number $\tilde\lambda$ and matrix $L$, we have $LL^\top \succeq 0$, and so
-#
-# $$\lambda_{\min}(H) \ge \tilde\lambda - \|H - \tilde\lambda I - LL^\top\|_F.$$
-#
-# The witness supplies both. Since any $L$ is allowed, the checker may even round it to whole multiples of one small unit, and then $LL^\top$ is a product of integers.
+# **Eigenvalues.** The smallest eigenvalue of a Hessian $H$ is usually irrational. But [we have seen](certificates.ipynb) that it is at least $\tilde\lambda - \|H - \tilde\lambda I - LL^\top\|_F$, for *any* number $\tilde\lambda$ and matrix $L$. The witness supplies both. Since any $L$ is allowed, the checker may even round it to whole multiples of one small unit, and then $LL^\top$ is a product of integers.
 #
 # **Determinants.** Elimination in fractions makes long numbers. So the checker clears the denominators of a block, and eliminates modulo a large prime. An integer that is not zero modulo a prime is not zero.
 #
@@ -209,7 +205,7 @@ bmmc.plot.table(
 )
 
 # %% [markdown]
-# The third forgery is the subtle one. With $z_1 = 0$ the perturbation vanishes, and all four minima are certainly there. But they all fit the data, so none is spurious, and only step 3 notices.
+# The third forgery is the subtle one. With $z_1 = 0$ the perturbation vanishes, and all four minima are certainly there. But they all fit the data, so none is spurious, and only Step 3 notices.
 # The last is different again. Its claim is *true*, and only the advice is bad. "Not proved" does not mean "false".
 #
 # For a sharper test we need a judge that knows the right answer. We put $z = (1, c, 1)$ in the file, keep the witness, and compare the checker's answers with a [census](census.ipynb) of all the critical points ([Fig. 2](#fig-checker-scan)).
@@ -273,7 +269,7 @@ bmmc.verdict(
 #
 # <details><summary>Solution</summary>
 #
-# Step 3 needs $c \ne 0$, and step 2 needs $4c^2 + c^4 < 1/4$. So $0 < c^2 < \sqrt{17}/2 - 2$, and $|c|$ can be at most about $0.248$. At $c = 1/4$ the sum is $1/4 + 1/256$, which just fails.
+# Step 3 needs $c \ne 0$, and Step 2 needs $4c^2 + c^4 < 1/4$. So $0 < c^2 < \sqrt{17}/2 - 2$, and $|c|$ can be at most about $0.248$. At $c = 1/4$ the sum is $1/4 + 1/256$, which just fails.
 #
 # </details>
 #

@@ -76,7 +76,7 @@ bmmc.plot.show(
 #
 # The pairs are ordered, so an edge counts twice and a self-loop once.
 #
-# > **Claim.** In rank 1, $\mathrm{dist}^2$ is the least cost of a bad set. It is infinite if no set is bad.
+# > **Claim** (ours). In rank 1, $\mathrm{dist}^2$ is the least cost of a bad set. It is infinite if no set is bad.
 #
 # **Step 1: a bad set gives ambiguous data.** Let $x$ be nonzero exactly on a bad set $U$. If $U$ is disconnected, let $y$ be $x$ with the signs of one component flipped. Otherwise $U$ has two sides, with every edge between them; let $y$ be $x$ doubled on one side and halved on the other. Either way $y_iy_j = x_ix_j$ on every edge inside $U$, and both products vanish on every other edge. But $y \ne \pm x$, so $yy^\top \ne xx^\top$ and the data of $x$ are ambiguous.
 #
@@ -225,6 +225,8 @@ bmmc.verdict(
 )
 
 # %% [markdown]
+# ## Above rank 1, only bounds
+#
 # In higher rank we have no formula. Any ambiguous data give an upper bound, and the paper's instances come with some: the data before the perturbation. So the metric is at most the size of the change that the perturbation makes in the observations. Here is Example 1 with five blocks and $\gamma = 0.1$.
 
 # %% tags=["hide-input"]
@@ -324,7 +326,7 @@ bmmc.plot.table(scores.rename(columns=headings).rename_axis("problems"))
 # %% [markdown]
 # ## Where it misleads
 #
-# A tendency is not a criterion. Take $z = (0.05, 1, 1, 1, 1, 1)$ on the two masks of [Section 3](proposition2.ipynb): the first row and column alone, and the same with the diagonal. In both, the cheapest bad set deletes the hub, so the metrics are equal. Yet one has no spurious minimum and the other has thirty.
+# A tendency is not a criterion. Take $z = (0.05, 1, 1, 1, 1, 1)$ on the two masks of [Corollary 4](proposition2.ipynb): the first row and column alone, and the same with the diagonal. In both, the cheapest bad set deletes the hub, so the metrics are equal. Yet one has no spurious minimum and the other has thirty.
 #
 # The scale-free metric tells those two apart, but it can be fooled too. The looped path of five ones is far from ambiguous in either form, and still has spurious minima. Nearness to ambiguous data is one source of them, and not the only one.
 
@@ -376,7 +378,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# Two questions remain open here: a formula in rank 2 or more, and whether the cheapest bad set can be found in polynomial time when the diagonal is not observed.
+# Two questions remain [open](../book/open.md): a formula in rank 2 or more, and whether the cheapest bad set can be found in polynomial time when the diagonal is not observed.
 #
 # ## Exercises
 #

@@ -39,7 +39,7 @@ bmmc.plot.show(
     "boxes",
     "One box for each pattern of signs, on the looped path with $z = (1, 0.3, 1)$. "
     "The colour is $f$, minimised over $x_1$. The boxes are mirror images of each "
-    "other, although the minima in them are not.",
+    "other, although two hold global minima and two hold spurious ones.",
     alt="A contour map with four wells, two global and two spurious, each enclosed "
     "by a small square.",
 )
@@ -47,7 +47,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Three unknowns, by hand
 #
-# Take the path on the vertices 0, 1 and 2, with all three self-loops, $S = \{0, 2\}$ and $z = (1, 0.3, 1)$. Measure each unknown against its true value, by $t_i = x_i/z_i$. Up to positive factors, the slopes of $f$ along $t_0$ and $t_1$ are
+# Take the path on the vertices 0, 1 and 2, with all three self-loops, $S = \{0, 2\}$ and $z = (1, 0.3, 1)$. Measure each unknown against its true value, by the ratio $t_i = x_i/z_i$ (the $\rho_i$ of [Theorem F](signs.ipynb)). Up to positive factors, the slopes of $f$ along $t_0$ and $t_1$ are
 #
 # $$\begin{aligned} F_0 &= t_0(t_0^2 - 1) + 0.09\,(t_0t_1^2 - t_1), \\ F_1 &= 0.09\,t_1(t_1^2 - 1) + (t_1t_0^2 - t_0) + (t_1t_2^2 - t_2), \end{aligned}$$
 #
@@ -92,7 +92,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## A number that works for every graph
 #
-# > **Theorem B (ours).** In rank 1, let the graph $G_1$ of observed entries be connected, and let $S$ be a maximal independent set whose vertices all have self-loops. Let $z = \bar z + \gamma\varepsilon$, where $\|\varepsilon\| = 1$ and $\varepsilon$ has no zero entry on $T$.
+# > **Theorem B** (ours). In rank 1, let the graph $G_1$ of observed entries be connected, and let $S$ be a maximal independent set whose vertices all have self-loops. Let $z = \bar z + \gamma\varepsilon$, where $\|\varepsilon\| = 1$ and $\varepsilon$ has no zero entry on $T$.
 # > If $0 < \gamma \le 1/\sqrt{10} \approx 0.316$, then $f$ has at least $2^{|S|} - 2$ spurious minima.
 #
 # The proof is the calculation above, with sums in place of single neighbours.
@@ -134,12 +134,12 @@ bmmc.plot.show(
 #
 # Steps 1 to 4 never mention $\gamma$. They prove more, and give an explicit condition of the kind that [Corollary 2](corollary2.ipynb) asks for:
 #
-# > **Corollary (ours).** On such a graph, every $z$ with no zero entry and $\|z_T\| \le \frac13\min_{i \in S}|z_i|$ has at least $2^{|S|} - 2$ spurious minima.
+# > **Corollary** (ours). On such a graph, every $z$ with no zero entry and $\|z_T\| \le \frac13\min_{i \in S}|z_i|$ has at least $2^{|S|} - 2$ spurious minima.
 #
 # ## The check
 #
 # We check the proof's constants in exact fractions. Then we try the theorem at its boundary, on random graphs. That is an independent test, because `certify_family` does not use our constants.
-# It grows boxes of its own in floating point, and checks the inequality of step 3 on each face in [ball arithmetic](certificates.ipynb).
+# It grows boxes of its own in floating point, and checks the inequality of Step 3 on each face in [ball arithmetic](certificates.ipynb).
 
 # %%
 low, high, rest = Fraction(7, 10), Fraction(11, 10), Fraction(3, 2)
@@ -177,7 +177,7 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# There are at most two inequalities for each vertex, with one term for each neighbour. So the work grows with $|\Omega|$, and not with the number of minima. Here is a long path, whose minima nobody could list. A class is a pair $\pm x$.
+# A certificate has at most two inequalities for each vertex, with one term for each neighbour. So the work grows with $|\Omega|$, and not with the number of minima. Here is a long path, whose minima nobody could list. A class is a pair $\pm x$.
 
 # %%
 bmmc.certify_family(bmmc.example1(n=n, gamma=gamma, rng=seed))
@@ -188,9 +188,9 @@ bmmc.certify_family(bmmc.example1(n=n, gamma=gamma, rng=seed))
 #
 # <details><summary>The sharper boxes</summary>
 #
-# For each edge from $j \in T$ to $i \in S$, add a face $-s_it_j \le c_{ji}$. The shape of the box now depends on the pattern, but step 2 is unchanged, and the inequalities are still free of $s$.
+# For each edge from $j \in T$ to $i \in S$, add a face $-s_it_j \le c_{ji}$. The shape of the box now depends on the pattern, but Step 2 is unchanged, and the inequalities are still free of $s$.
 # On the new face, the neighbour $i$ has $\tau \in [-u_i, -l_i]$. On the outer face of $i$, the neighbour $j$ has $\tau \in [-c_{ji}, u_j]$, and on the inner face $\tau \in [-u_j, c_{ji}]$.
-# A $c_{ji}$ may be negative. Every box still has an interior if, for each $j$, the two smallest of $u_j$, $u_j$ and the $c_{ji}$ have a positive sum.
+# A $c_{ji}$ may be negative. Every box still has an interior if, for each $j$, the two smallest of the numbers $c_{ji}$ and $u_j$, with $u_j$ listed twice, have a positive sum.
 #
 # </details>
 #
@@ -201,7 +201,7 @@ bmmc.certify_family(bmmc.example1(n=n, gamma=gamma, rng=seed))
 # As in [Theorem 2](theorem2.ipynb), let $\bar Z$ have the block $I$ on $S$ and zero elsewhere, and let $\bar f$ be the objective for that truth. Let $P = (M^* - \bar Z\bar Z^\top)_\Omega$ be the perturbation of the data.
 # Let $0 < \lambda \le 8$ be a lower bound for the curvature of $\bar f$ at $\bar Z$, in the directions orthogonal to the rotations.
 #
-# > **Theorem C (ours).** Suppose that $(\bar Z\bar Z^\top)_\Omega$ is diagonal and $\|P\|_F < \lambda/16$. Then $f$ has at least $2^{r(|S|-1)}$ classes of local minima. If the problem is in $\mathcal L$, all but at most one are spurious.
+# > **Theorem C** (ours). Suppose that $(\bar Z\bar Z^\top)_\Omega$ is diagonal and $\|P\|_F < \lambda/16$. Then $f$ has at least $2^{r(|S|-1)}$ classes of local minima. If the problem is in $\mathcal L$, all but at most one are spurious.
 #
 # **Step 1: all patterns look alike.** Let $D$ be a diagonal matrix of signs. The unperturbed data are diagonal, so $\bar f(DX) = \bar f(X)$. Each $D\bar Z$ therefore fits them exactly, with the same curvature as $\bar Z$.
 # There are $2^{r|S|}$ such points. Flipping a whole column is an orthogonal map, so they fall into groups of $2^r$.
@@ -284,7 +284,7 @@ bmmc.plot.text(
 #
 # <details><summary>The two proofs</summary>
 #
-# **Tubes.** Write $p = \|P\|_F$, and let $X$ be the minimum in a tube, rotated as in step 2, at distance $d < \kappa/2$. As $\sqrt{f(X)} \le p$, that step gives $\kappa d - d^2 \le 2p$, and so $(\kappa - 2d)^2 \ge \kappa^2 - 8p$.
+# **Tubes.** Write $p = \|P\|_F$, and let $X$ be the minimum in a tube, rotated as in Step 2, at distance $d < \kappa/2$. As $\sqrt{f(X)} \le p$, that step gives $\kappa d - d^2 \le 2p$, and so $(\kappa - 2d)^2 \ge \kappa^2 - 8p$.
 # Let $V$ have norm 1 and be orthogonal to the rotations of $D\bar Z$. Then $\|(XV^\top + VX^\top)_\Omega\|_F \ge \kappa - 2d$, and the residual at $X$ has norm at most $p$. So the curvature of $f$ along $V$ is at least
 #
 # $$2(\kappa - 2d)^2 - 4p \ge \lambda - 20p.$$
@@ -301,7 +301,7 @@ bmmc.plot.text(
 #
 # ## Drop a hypothesis
 #
-# Why must the unperturbed data be diagonal? Take a star in rank 2, and observe one more entry, $(0, 2)$, between two blocks of $S$. This leaves $\|P\|_F$ small. But it ties two signs together, step 1 fails, and half of the minima are gone.
+# Why must the unperturbed data be diagonal? Take a star in rank 2, and observe one more entry, $(0, 2)$, between two blocks of $S$. This leaves $\|P\|_F$ small. But it ties two signs together, Step 1 fails, and half of the minima are gone.
 # A proof that looked only at $\|P\|_F$ would be wrong, so the certificate checks every hypothesis on the mask itself.
 
 # %%
@@ -321,7 +321,7 @@ bmmc.plot.table(
 )
 
 # %% [markdown]
-# Neither theorem says that a box or a tube holds only one class of minima. We do not know the largest constant that could replace $1/\sqrt{10}$, and Theorem C's bound depends on the graph, through $\lambda$.
+# Neither theorem says that a box or a tube holds only one class of minima. The largest constant that could replace $1/\sqrt{10}$ is [not known](../book/open.md). And Theorem C's bound depends on the graph, through $\lambda$, which the [next chapter](barriers.ipynb) avoids.
 #
 # ## Exercises
 #
@@ -330,16 +330,16 @@ bmmc.plot.table(
 # <details><summary>Solution</summary>
 #
 # Step 4 fails in the first case. Some vertex of $T$ has no neighbour in $S$, so $a_i = 0$, and our bound on its faces is not positive.
-# In the second, step 1 divides by zero, and the conclusion fails too: every sign pattern fits the data, so those minima are global.
+# In the second, Step 1 divides by zero, and the conclusion fails too: every sign pattern fits the data, so those minima are global.
 #
 # </details>
 #
-# **Exercise 2.** On the looped path with $z = (1, c, 1)$ and $c > 0$, the point $(1, 0, -1)$ is always critical. For which $c$ is its Hessian positive definite? Compare with the corollary.
+# **Exercise 2.** On the looped path with $z = (1, \gamma, 1)$, the point $(1, 0, -1)$ is [a spurious minimum](examples.ipynb) for $0 < \gamma < 1$. How much of that range do the bounds of Step 4 cover? Which face fails first?
 #
 # <details><summary>Solution</summary>
 #
-# A quarter of the Hessian is tridiagonal, with the diagonal $(2,\ 2 - c^2,\ 2)$ and $-c$ beside it. Its leading minors are $2$, $4 - 3c^2$ and $8(1 - c^2)$, so it is positive definite exactly when $c < 1$.
-# The corollary covers $c \le 1/3$. It gives away a factor of three here, in return for holding on every graph.
+# At each end $q_i = 1$ and $b_i = \gamma^2$. The middle vertex has $b_1 = 0$, so its faces always hold. The outer faces hold while $\gamma^2 < 1.016$, but the inner ones only while $\gamma^2 < 0.357/3.075$, that is, up to $\gamma \approx 0.34$.
+# The corollary rounds this down to $1/3$. It gives away a factor of three here, in return for holding on every graph.
 #
 # </details>
 #
@@ -347,7 +347,7 @@ bmmc.plot.table(
 #
 # <details><summary>Solution</summary>
 #
-# The table of step 4 is local: a vertex feels only its neighbours. Step 5 allowed all of $\varepsilon$ to gather round one vertex, but a random unit vector has entries of about $1/\sqrt n$, and on a path each vertex has at most two neighbours.
+# The table of Step 4 is local: a vertex feels only its neighbours. Step 5 allowed all of $\varepsilon$ to gather round one vertex, but a random unit vector has entries of about $1/\sqrt n$, and on a path each vertex has at most two neighbours.
 #
 # </details>
 

@@ -30,14 +30,16 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # ## What has to be shown
 #
+# The plan is that of Theorem 4: find where the flow goes before the perturbation, and show that a small one changes little. The difficulty is that we can no longer list the critical points.
+#
 # Throughout, $G_1$ is connected and has a self-loop at every vertex, $S$ is a maximal independent set of it, and $G_2$ lies within $S$ and connects it. Any rows left over after the last block are observed in full, and count as outside $S$. The loss is the sum of squares, and starts have a density that depends only on $\lVert X \rVert_F$.
 # The unperturbed factor $\bar Z$ has a positive multiple of $I$ on each block of $S$, and zero elsewhere. The truth is $Z = \bar Z + \gamma\varepsilon$, where $\varepsilon$ has nonsingular blocks outside $S$. For small $\gamma > 0$ the problem is then in [the class $\mathcal L$](measurement_sets.ipynb), and success means $XX^\top \to ZZ^\top$.
 #
 # At $\gamma = 0$, the global minima of the objective $\bar f$ form [$N$ classes](lemma1.ipynb). Let $q$ be the probability that its flow reaches none of them.
 #
-# > **Lemma.** As $\gamma \to 0$, the upper limit of the probability of success is at most $(1 - q)/N + q$.
+# > **Lemma** (ours). $\limsup_{\gamma \to 0} P(\text{success}) \le (1 - q)/N + q$.
 #
-# Changes in the signs of rows carry any class to any other, and preserve both $\bar f$ and the density. So the wrong classes together attract a share $(1 - q)(1 - 1/N)$ of the starts. We show that each of those starts fails once $\gamma$ is small enough. Dominated convergence then gives the bound.
+# To prove it, note that changes in the signs of rows carry any class to any other, and preserve both $\bar f$ and the density. So the wrong classes together attract a share $(1 - q)(1 - 1/N)$ of the starts. We show that each of those starts fails once $\gamma$ is small enough. Dominated convergence then gives the bound.
 #
 # The classes are compact and disjoint. Surround the wrong class in question by a compact neighbourhood $U$ that meets no other. On its boundary, $\bar f$ is at least some $\beta > 0$. At some finite time, the unperturbed path is inside $U$ with $\bar f < \beta/4$.
 # For small $\gamma$, so is the perturbed path, by continuity, and $|f - \bar f| < \beta/4$ on $U$. Now $f$ is below $\beta/2$ and falling, but above $3\beta/4$ on the boundary. So the path stays in $U$, whereas the factors of the truth lie within $\gamma\lVert\varepsilon\rVert_F$ of another class.
@@ -60,11 +62,11 @@ rng = np.random.default_rng(seed)
 #
 # $$e_v \le \sum_{\text{neighbours } u} (x_u \cdot y)^2. \qquad (2)$$
 #
-# Give the $c$-th row of each block the *colour* $c$. As $G_2$ hides the diagonals of its blocks, neighbours within $S$ always differ in colour.
+# Give the $c$-th row of each block the *colour* $c$, as our pictures of frames do. As $G_2$ hides the diagonals of its blocks, neighbours within $S$ always differ in colour.
 #
 # ## The smallest case, by hand
 #
-# > **Theorem H** (ours). Let $r = 2$, and let $\bar Z$ be $I$ on the two blocks of $S$. Let $G_1$ join every other block to both. Then $q = 0$, so as $\gamma \to 0$ the upper limit of the probability of success is at most $1/4$.
+# > **Theorem H** (ours). Let $r = 2$, and let $\bar Z$ be $I$ on the two blocks of $S$. Let $G_1$ join every other block to both. Then $q = 0$, and so $\limsup_{\gamma \to 0} P(\text{success}) \le 1/4$.
 #
 # This covers [Example 1](examples.ipynb) at $n = 6$. Call the rows of one colour $a_1, a_2$, and those of the other $b_1, b_2$. Each $a_i$ has both $b_j$ as neighbours. Put $A = \sum a_ia_i^\top$ and $B = \sum b_jb_j^\top$. At a second-order point, a nonzero $a_i$ is an eigenvector of $B$ for its least eigenvalue, which equals the defect. The same holds with the colours exchanged. There are three cases.
 #
@@ -72,19 +74,39 @@ rng = np.random.default_rng(seed)
 # 2. *Each colour spans the plane.* Then $A$ and $B$ have two independent eigenvectors for one eigenvalue, so they are multiples of $I$, and $a_1 \perp a_2$. Moving $a_1$ along $a_2$ has zero curvature, so that direction is in the kernel of the semidefinite Hessian. Yet it changes the gradient in $b_1$ at the rate $4(a_1a_2^\top + a_2a_1^\top)b_1 \ne 0$. This case cannot occur.
 # 3. *Some row is zero,* say $a_1$. By (2), both eigenvalues of $B$ are at least 1. Its trace is at most 2, so $B = I$. A nonzero $a_2$ would then have defect 1, which is absurd, so $a_2 = 0$ too.
 #
-# The last case does occur. It is a degenerate saddle, of the kind that the paper would need to rule out: the Hessian is semidefinite, but $b_2$ can turn at no cost, after which the $a_i$ can grow. Curvature does not tell us whether it attracts starts. A conserved quantity does.
-#
-# Let $C$ be the sum of $x_ux_u^\top$ over the rows outside $S$. The flow is $\dot a_i = 4(1 - \lVert a_i \rVert^2)a_i - 4(B + C)a_i$, so
+# The last case does occur. It is a degenerate saddle, of the kind that the paper would need to rule out: the Hessian is semidefinite, but $b_2$ can turn at no cost, after which the $a_i$ can grow ([Fig. 1](#fig-degenerate-saddle)).
+
+# %% tags=["hide-input"]
+smallest = bmmc.example1(n=6, rank=2, gamma=0).problem
+saddle = np.array([[0, 0], [1, 0], [0, 0], [0, 0], [0, 0], [0, 1.0]])
+turned = saddle.copy()
+turned[5] = [1, 0]
+grown = turned.copy()
+grown[[0, 4]] = [0, 1]
+stages = {"the saddle": saddle, "$b_2$ turns": turned, "the $a_i$ grow": grown}
+
+_, axes = plt.subplots(1, 3, figsize=(7, 1.8))
+for ax, (title, x) in zip(axes, stages.items(), strict=True):
+    bmmc.plot.frames(x[[0, 1, 4, 5]], labels=["$a_1, b_1$", "$a_2, b_2$"], ax=ax)
+    ax.set_title(rf"{title}: $\bar f = {smallest.value(x):.0f}$")
+bmmc.plot.show(
+    "degenerate-saddle",
+    "The way out of the degenerate saddle. The rows $a_i$ are blue, and the $b_j$ red. "
+    "While the red arrows are perpendicular, a blue one has no direction that avoids "
+    "both. Nothing is observed between the red arrows, so they can line up for free.",
+    alt="Three pairs of circles. First two perpendicular red arrows, then two parallel "
+    "ones, and then each with a blue arrow at right angles to it.",
+)
+
+# %% [markdown]
+# Curvature does not tell us whether this saddle attracts starts. A conserved quantity does. Let $C$ be the sum of $x_ux_u^\top$ over the rows outside $S$. The flow is $\dot a_i = 4(1 - \lVert a_i \rVert^2)a_i - 4(B + C)a_i$, so
 #
 # $$\frac{d}{dt}\det(a_1, a_2) = 4\,\big(2 - \operatorname{tr}(A + B + C)\big)\det(a_1, a_2).$$
 #
 # The factor is the same for $\det(b_1, b_2)$, so the ratio of the two determinants never changes. At the saddle one is $0$ and the other is $\pm 1$. Only a start with a zero determinant can get there, and such starts have probability zero. This proves the theorem.
 
+
 # %% tags=["hide-input"]
-smallest = bmmc.example1(n=6, rank=2, gamma=0).problem
-saddle = np.array([[0, 0], [1, 0], [0, 0], [0, 0], [0, 0], [0, 1.0]])
-
-
 def drift(x0):
     """The relative change in the ratio of the determinants, along the flow."""
     path = solve_ivp(
@@ -114,7 +136,7 @@ bmmc.verdict(
 # %% [markdown]
 # ## Every rank, with a heavy hub
 #
-# With more blocks, $q$ need not be zero. When $G_2$ is a star, its leaves can point in such different directions that its hub collapses, and the flow rests in a [flat valley](figure2.ipynb). But Theorem 4 asks only for *some* hard problem, and we may choose one whose leaves are too light to do that.
+# With more blocks, $q$ need not be zero. Let $G_2$ be a star. In this chapter *hub* means its middle block, which is in $S$. The leaves can point in such different directions that the hub collapses, and the flow rests in a [flat valley](figure2.ipynb). But Theorem 4 asks only for *some* hard problem, and we may choose one whose leaves are too light to do that.
 #
 # > **Theorem I** (ours). Let $r \ge 2$, and let $G_2$ be a star that joins one block of $S$, the hub, to the $d \ge 1$ others, the leaves. Let $\bar Z$ be $I$ on the hub and $\sqrt w\,I$ on the leaves, with $0 < w \le 1/(4r^2d)$. Then every second-order point of $\bar f$ is a global minimum. So $q = 0$, and for all small $\gamma > 0$ the flow succeeds with probability at most $2 \cdot 2^{-rd}$.
 #
@@ -173,7 +195,7 @@ won = {
 }
 
 # %% [markdown]
-# In [Fig. 1](#fig-weights-rate), the rate with a heavy hub stays near $1/N$. With equal weights it stays well above.
+# In [Fig. 2](#fig-weights-rate), the rate with a heavy hub stays near $1/N$. With equal weights it stays well above.
 
 
 # %% tags=["hide-input"]
@@ -200,7 +222,7 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# The extra successes come through the valley ([Fig. 2](#fig-valley-escape)). Here is a heuristic account. While the hub is zero, the leaves $X_j$ are orthogonal matrices that turn at no cost to $\bar f$, so the perturbation steers them, however small it is.
+# The extra successes come through the valley ([Fig. 3](#fig-valley-escape)). Here is a heuristic account. While the hub is zero, the leaves $X_j$ are orthogonal matrices that turn at no cost to $\bar f$, so the perturbation steers them, however small it is.
 # Block 0 settles near $\gamma/\sqrt 2$ times their mean, and what remains of $f$ is a constant minus a multiple of $\gamma^2\lVert\sum_j X_j\rVert_F^2$. Over a time of order $\gamma^{-2}$, this turns the leaves towards one another, until the hub can grow back.
 #
 # Turning cannot change a leaf's determinant. So a run in the valley must win only $d - 1$ tosses of a coin, in place of $2d$, and we expect a rate near $q \cdot 2^{1-d} + (1 - q)/N$. On this account, shrinking $\gamma$ delays these successes, and does not remove them. An experiment with a fixed number of steps would miss them, and even ours may miss the slowest.

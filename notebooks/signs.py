@@ -74,9 +74,9 @@ bmmc.plot.show(
 #
 # ## The statement
 #
-# We take rank 1, exact data $M^* = zz^\top$ and the sum of squares. The problem is in the [class $\mathcal L$](proposition1.ipynb) if its graph is connected and not bipartite, and no $z_i$ is zero. Say that $x$ has *no wrong sign* if $x_iz_i \ge 0$ for every $i$, or $x_iz_i \le 0$ for every $i$. Zeros are allowed.
+# We take rank 1, exact data $M^* = zz^\top$ and the sum of squares. The problem is in the [class $\mathcal L$](measurement_sets.ipynb) if its graph is connected and not bipartite, and no $z_i$ is zero. Say that $x$ has *no wrong sign* if $x_iz_i \ge 0$ for every $i$, or $x_iz_i \le 0$ for every $i$. Zeros are allowed.
 #
-# > **Theorem F.** On any rank-1 problem in $\mathcal L$:
+# > **Theorem F** (ours). On any rank-1 problem in $\mathcal L$:
 # >
 # > 1. From every nonzero start with no wrong sign, the gradient flow converges to $z$ or to $-z$.
 # > 2. In particular, it does so from every start with exactly one nonzero entry.
@@ -235,7 +235,7 @@ bmmc.plot.table(
 # %% [markdown]
 # Each hypothesis is needed. On the path of three vertices, the start $(0.1, 0, -0.1)$ has just one wrong sign; by symmetry $x_1$ stays at zero, and the flow ends at $(1, 0, -1)$. If $z_1 = 0$, or if the graph is not connected, no hint gets across, and from $(0.1, 0, 0)$ the coordinate $x_2$ stays at zero. On a bipartite graph the flow may fit the data with the wrong matrix, as in [Fig. 2](#fig-ratio-boxes).
 #
-# ## What this takes from the paper, and what it leaves
+# ## What this means for the paper
 #
 # **It contradicts nothing.** Theorem 4 fixes a radial density for the starts, and *then* chooses a problem. A start with one nonzero entry has no density. Part 3 fixes the problem, and *then* chooses $\sigma$. On Example 2, with $P$ the probability of success, the two orders give
 #
@@ -277,7 +277,7 @@ bmmc.plot.show(
 # %% [markdown]
 # **It narrows the moral in rank 1.** These problems defeat gradient methods *from the usual random starts*. They do not defeat gradient methods as such: from one nonzero entry, the flow passes a sign along the graph, just as the [algorithm of Proposition 1](proposition1.ipynb) does. The spurious minima are all still there, and a theory that seeks to exclude them still cannot explain why these problems are easy. That is the paper's main point, and it stands. Our proof also uses exact data and the sum of squares, while the paper allows other losses.
 #
-# **Higher rank stays hard.** The like start in rank $r$ has one block $0.1I$, and zeros elsewhere. But a block has to agree with the others in a whole rotation or reflection, not just in a sign, and Step 1 has no counterpart that we know. We try that start, at the first block of $S$, on 20 random instances of each rank, with ten blocks and $\lvert S\rvert = 4$.
+# **Higher rank stays hard.** In rank $r$, the corresponding start has one block $0.1I$, and zeros elsewhere. But a block has to agree with the others in a whole rotation or reflection, not just in a sign, and Step 1 has no counterpart that we know. We try that start, at the first block of $S$, on 20 random instances of each rank, with ten blocks and $\lvert S\rvert = 4$.
 
 # %% tags=["hide-input"]
 solved = {}
@@ -290,7 +290,7 @@ for rank in [1, 2, 3]:
 bmmc.plot.table({"rank": list(solved), "solved, of 20": list(solved.values())})
 
 # %% [markdown]
-# This does not prove that no simple start works above rank 1. It does suggest that the paper's instances of higher rank are the better test of a new method.
+# This does not prove that no simple start works above rank 1. It does suggest that the paper's instances of higher rank are the better test of a new method. In [the standings](standings.ipynb), this idea is entered as the *one-row start*.
 #
 # ## Why Figure 2 rises: a heuristic
 #
@@ -298,7 +298,7 @@ bmmc.plot.table({"rank": list(solved), "solved, of 20": list(solved.values())})
 #
 # $$y = e^{sA}\xi, \qquad s = \frac{\ln(1/\sigma)}{\lambda},$$
 #
-# has no wrong sign on $S$. **This is a heuristic**, since neither pretence is true, but it has no constant to fit. For three unknowns it can be [worked out by hand](sensitivity.ipynb). On any graph, we can estimate it by drawing $\xi$, with no descent at all.
+# has no wrong sign on $S$. **This is a heuristic**, since neither pretence is true, but it has no constant to fit. We have already [worked it out by hand](sensitivity.ipynb) for three unknowns. On any graph, we can estimate it by drawing $\xi$, with no descent at all.
 
 # %%
 xi = rng.standard_normal((n, 20_000))
@@ -377,9 +377,8 @@ bmmc.verdict(
     rf"On four constructions with $n = {n}$ and $\gamma = {gamma}$, descent recovers the "
     f"truth from all {4 * n} starts with one nonzero entry, and from all "
     f"{4 * len(noise)} random starts with the signs of $z$.",
-    claim=r"On a rank-1 problem in $\mathcal L$, the flow succeeds from every nonzero "
-    "start with no wrong sign, such as one with a single nonzero entry. This statement "
-    "is ours.",
+    claim=r"Ours: on a rank-1 problem in $\mathcal L$, the flow succeeds from every "
+    "nonzero start with no wrong sign, such as one with a single nonzero entry.",
     check=np.all(from_one) and np.all(from_signs),
     outside=cases["random"].violations(),
 )
@@ -391,14 +390,14 @@ bmmc.verdict(
     r"On Example 2 with $n = 8$ and $\gamma = 0.5$, descent succeeds from "
     rf"{usual[0]:.0%} to {usual[1]:.0%} of the starts at $\sigma = 10^{{-{powers[0]}}}$, "
     rf"and from more than 95% at $\sigma = 10^{{-{powers[-1]}}}$ (95% intervals).",
-    claim=r"On a fixed rank-1 problem in $\mathcal L$, the probability of success tends "
-    "to 1 as the Gaussian starts shrink. This statement is ours.",
+    claim=r"Ours: on a fixed rank-1 problem in $\mathcal L$, the probability of success "
+    "tends to 1 as the Gaussian starts shrink.",
     check=tiny[0] > 0.95,
     evidence="estimated",
 )
 
 # %% [markdown]
-# We have no bound on the error of the heuristic, and no start that is known to work above rank 1 without first solving the problem.
+# We have no bound on the error of the heuristic, and no start that is known to work above rank 1 without first solving the problem. The second is among the [open problems](../book/open.md).
 #
 # ## Exercises
 #

@@ -26,11 +26,27 @@ bmmc.plot.use_style()
 # %% [markdown]
 # ## The rules
 #
-# The suite holds easy controls, the paper's families at ranks 1 to 3, and cases with noise or a robust loss. A name such as `path-r2-16` gives the family, the rank and the number of rows. The instances and the methods' settings were fixed before any ranking was seen.
+# The [suite](../book/suite.md) holds easy controls, the paper's families at ranks 1 to 3, and cases with noise or a robust loss. A name such as `path-r2-16` gives the family, the rank and the number of rows. The instances and the methods' settings were fixed before any ranking was seen.
 #
-# Every method gets the same random starts. A run *succeeds* if $XX^\top$ ends within 1% of the truth, or with noise or a penalty, of the best fit near the truth. We say that a method *solves* an instance if at least half of its runs succeed. A value or a gradient of $f$ costs 1, and a run is stopped when it has spent its budget. A method that reads the observed entries and does its own algebra cannot be charged in this way, and is marked as *not counted*.
+# Starts, costs and outcomes are as in the [previous chapter](your_optimiser.ipynb). We say that a method *solves* an instance if at least half of its runs succeed within the budget. A method that reads the observed entries and does its own algebra cannot be charged for its work, and is marked as *not counted*.
 #
-# By default this page runs a small heat: four of the paper's paths, with gradient descent and L-BFGS standing for the seven baselines of [Theorem 4](theorem4.ipynb). Set `full` to run everything. [Performance](../book/performance.md) gives the standings on the whole suite, and [Test your own optimiser](your_optimiser.ipynb) shows how to enter.
+# The entrants are the seven *baselines* of [Theorem 4](theorem4.ipynb), and eleven *rivals*, whose sources are in the [bibliography](../book/literature.md).
+#
+# | Rival | What it does |
+# |---|---|
+# | restarts | Descends up to ten times, until the data are fitted |
+# | perturbed descent | Makes a small random jump whenever the gradient vanishes |
+# | scaled descent | Steps along $-\nabla f(X)\,(X^\top X)^{-1}$ |
+# | alternating least squares | Fits $UV^\top$, by solving for $U$ and $V$ in turn |
+# | Gauss–Newton | Linearises the residual, and solves for a damped step |
+# | over-parametrised | Descends with two spare columns, drops them, and descends again |
+# | tiny start | Descends from a millionth of its start |
+# | one-row start | Keeps one row of its start (in rank $r$, one block), and descends |
+# | spectral start | Descends from the leading eigenvectors of $M^*_\Omega$ |
+# | semidefinite relaxation | Finds the positive semidefinite fit of least trace |
+# | graph algorithm | Divides along the edges, as in [Proposition 1](proposition1.ipynb) |
+#
+# By default this page runs a small heat: four of the paper's paths, with gradient descent and L-BFGS standing for the baselines. Set `full` to run everything. [Performance](../book/performance.md) gives the standings on the whole suite.
 
 # %%
 suite = bmmc.suite()
@@ -87,19 +103,13 @@ bmmc.plot.table(
 # %% [markdown]
 # ## Why most methods fail together
 #
-# Take the smallest trap, with truth $z = (1, \gamma, 1)$ and all but the two far corners observed. The diagonal says loudly that $x_0 = \pm 1$ and $x_2 = \pm 1$. Only the two entries equal to $\gamma$ say that the signs agree. At $x = (1, 0, -1)$ the objective is $4\gamma^2 + \gamma^4$, which is tiny. But to mend the sign, $x_2$ must pass through zero, where the objective is at least 1.
+# Recall the smallest trap, with $z = (1, \gamma, 1)$. The diagonal says loudly that each end is $\pm 1$, and only two faint entries say that the signs agree. A wrong sign costs about $4\gamma^2$, while mending it means [crossing a wall](barriers.ipynb) of height 1.
 #
-# So when $\gamma$ is small, each end usually rolls to the sign with which it began, and a method that only goes downhill stays there. A better direction does not help, and a long step crosses the barrier only by luck: scaled descent, L-BFGS and Gauss–Newton have other ways to reach the bottom of a well, but no reason to prefer the right well. Perturbed descent is made to leave saddles, and its small jumps fall back into a strict minimum. With $\lvert S \rvert$ blocks of $r$ rows, each free to take either sign, we expect a blind guess to succeed with probability about
+# So when $\gamma$ is small, each end usually rolls to the sign with which it began, and a method that only goes downhill stays there. A better direction does not help, and a long step crosses the barrier only by luck: scaled descent, L-BFGS and Gauss–Newton have other ways to reach the bottom of a well, but no reason to prefer the right well. Perturbed descent is made to leave saddles, and its small jumps fall back into a strict minimum. All of them are left guessing the signs, and succeed with probability about $p = 2^{-r(\lvert S \rvert - 1)}$.
 #
-# $$p = 2^{-r(\lvert S \rvert - 1)}.$$
+# ## Three cures that fall short
 #
-# ## Restarts only seem to escape
-#
-# Our rule for *solves* looks at the rate alone, and so flatters restarts. For the three unknowns above, $p = 1/2$. Suppose that one descent costs 100. Allow a second attempt whenever the first fails, and the success rate rises to $3/4$. But the mean cost rises to 150, and $150/(3/4) = 200 = 100/(1/2)$. One success costs just what it did. This is why the benchmark's headline is the *expected cost of one success*: all the cost spent, divided by the number of successes.
-#
-# > **Restarts buy nothing.** Let independent attempts each succeed with probability $p > 0$, at a mean cost $c$. Stop at the first success, or after $k$ attempts. Then the success rate is $1 - (1 - p)^k$, and the expected cost of one success is $c/p$, whatever $k$ is.
-#
-# To see this, note that attempt $j$ is made only if the earlier ones all failed. That has probability $(1 - p)^{j-1}$, and is independent of how attempt $j$ goes. So the mean number of attempts is $N = \sum_{j=1}^k (1 - p)^{j-1}$, the mean cost is $cN$, and the chance of success is $pN$. Divide, and $N$ cancels. [Fig. 2](#fig-restarts-cost) shows both halves of the statement.
+# Our rule for *solves* looks at the rate alone, and so flatters restarts. With $k$ attempts the rate rises to $1 - (1 - p)^k$. But [the expected cost of one success](your_optimiser.ipynb) stays where it was, since the same descents are run in either case. [Fig. 2](#fig-restarts-cost) shows both.
 
 # %%
 attempts = [1, 2, 4, 8]
@@ -141,10 +151,10 @@ bmmc.plot.show(
 #
 # A method escapes if it listens to the faint entries before it commits to any sign.
 #
-# - **The one-row start** sets all but one block of the start to zero. The other rows then take their signs from their neighbours. In rank 1 the flow from such a start [always succeeds](signs.ipynb). Alone of these four, it needs nothing but gradients.
-# - **The spectral start** begins from the leading eigenvectors of the data. In rank 1 the leading one has the signs of the truth, by the Perron–Frobenius theorem.
-# - **The semidefinite relaxation** is convex, and so has no wells. It has about $n^2/2$ unknowns, and ours refuses a problem with more than 24 rows.
-# - **The graph algorithm** of [Proposition 1](proposition1.ipynb) divides along the edges, so that a faint entry serves as well as a loud one.
+# - **The one-row start** leaves the other rows to take their signs from their neighbours. In rank 1 the flow from such a start always succeeds, by [Theorem F](signs.ipynb). Alone of these four, it needs nothing but gradients.
+# - **The spectral start** has the signs of the truth in rank 1, by Step 5 of that theorem's proof, so the flow succeeds from it too. On a long path, [rounding can spoil](alternatives.ipynb) those signs.
+# - **The semidefinite relaxation** is convex, and so has no wells. It has about $n^2/2$ unknowns, and by default ours refuses a problem with more than 24 rows.
+# - **The graph algorithm** divides, so that a faint entry serves as well as a loud one.
 #
 # Both arguments for a clever start are about rank 1. In higher rank a block must get a whole rotation right, and neither start has a guarantee.
 #
@@ -172,16 +182,16 @@ bmmc.verdict(
     "algorithm completes them.",
     check=all(easy) and max(upper) < 0.1,
     evidence="estimated",
-    claim="The suite has instances with a unique completion on which every local "
+    claim="Ours: the suite has instances with a unique completion on which every local "
     "baseline succeeds less than once in ten.",
 )
 
 # %% [markdown]
 # ## A small instance against each winner
 #
-# A winner has only beaten the instances that we thought of. So we looked for small ones that defeat it. **These are for a later version of the suite.** Version 1 never changes, and to add them after seeing the ranking would be to rig it.
+# A winner has only beaten the instances that we thought of. So we looked for small ones that defeat it. They are not in the suite, since to add them after seeing the ranking would be to rig it.
 #
-# **Against the two starts**, we searched at random. We took the mask of Example 1 in rank 2, and drew invertible blocks with entries from $\{0, \pm\frac12, \pm 1\}$, dividing those outside $S$ by 5. Of 400 draws with five blocks, the spectral start failed on 120. On several, the one-row start failed in all of 32 tries. We keep one on which both failed, and test it below on fresh starts. Three blocks were enough against the spectral start alone.
+# **Against the two starts**, we searched at random. We took the mask of Example 1 in rank 2, and drew invertible blocks with entries from $\{0, \pm\frac12, \pm 1\}$, dividing those outside $S$ by 5. We keep one with three blocks against the spectral start, and one with five against the one-row start, and test them below. Exercise 3 runs a search of this kind.
 #
 # **Against the relaxation**, hide the diagonal. Observe only the three edges of a triangle, with $z = (1, \frac14, \frac14)$. The cycle is odd, so the completion of rank 1 is unique. But the relaxation seeks the least trace, and of the two matrices
 #
@@ -263,12 +273,13 @@ bmmc.verdict(
     "own in more than three quarters of 40 runs.",
     check=records.defeated.all() and (records.completion == "unique").all(),
     evidence="estimated",
-    claim="The one-row start, the spectral start, the relaxation and the graph algorithm "
-    "each fail on an exact instance with at most ten rows and a unique completion.",
+    claim="Ours: the one-row start, the spectral start, the relaxation and the graph "
+    "algorithm each fail on an exact instance with at most ten rows and a unique "
+    "completion.",
 )
 
 # %% [markdown]
-# These standings rank methods as we tuned them, on problems built to be hard. They say little about random masks, where plain descent does well. They leave open the question that the suite is for: is there a method that sees only values and gradients, and solves the paper's instances in every rank at a cost polynomial in $\lvert S \rvert$?
+# These standings rank methods with our settings, on problems built to be hard. They say little about random masks, where plain descent does well. They leave [open](../book/open.md) the question that the suite is for: is there a method that sees only values and gradients, and solves the paper's instances in every rank at a cost polynomial in $\lvert S \rvert$?
 #
 # ## Exercises
 #

@@ -3,7 +3,9 @@
 #
 # [Theorem 4](theorem4.ipynb) says that the gradient flow almost never finds the truth, provided that the perturbation $\gamma$ is small enough. It treats one graph, in rank 1, and does not say how small. Given an actual problem, with a thousand rows and $\gamma = 0.1$, it is silent. So is experiment: a million failures show only that the chance of success is below a few in a million.
 #
-# This chapter proves bounds on that chance, from above and below, for the problem in hand. The results are ours, and not the paper's. The idea is to follow one sign at a time. Theorem 4 waited for the whole path to come near a minimum. But a single coordinate can be lost at the very start, whatever all the others do, and with many coordinates it is almost certain that one is.
+# This chapter proves bounds on that chance, from above and below, for the problem in hand. The results are ours, and not the paper's, so they carry letters; the [map](../book/map.md) lists all such theorems.
+#
+# The idea is to follow one sign at a time. Theorem 4 waited for the whole path to come near a minimum. But a single coordinate can be lost at the very start, whatever all the others do, and with many coordinates it is almost certain that one is.
 
 # %% tags=["parameters", "hide-input"]
 sizes = [3, 7, 11, 15, 19]  # sizes at which we measure the rate
@@ -94,7 +96,7 @@ bmmc.plot.show(
 #
 # We allow any rank $r$ and any mask, with the sum of squares and exact data. Call a block $i$ of $r$ rows *plain* if its diagonal block $M^*_{ii}$ is observed, it is observed in full against some set $N$ of other rows, and it has no further observation. In rank 1, every vertex with a self-loop is plain. In higher rank, a looped block is plain if no edge of $G_2$ touches it.
 #
-# Write $X_i$ for the $r \times r$ block of the factor, $Y$ for its rows in $N$, and $B = M^*_{iN}$ for the data that join them. Let $\lambda$ be the least eigenvalue of $M^*_{ii}$. Let $K$ be the sum of $(M^*_{jk})^2$ over the observed ordered pairs with $j \in N$ and $k$ outside the block, $k = j$ included. For $a, b > 0$, the set
+# Write $X_i$ for that block of the factor $X$, and $Y$ for the rows of $X$ in $N$, with $B = M^*_{iN}$ for the data that join them. Let $\lambda$ be the least eigenvalue of $M^*_{ii}$. Let $K$ be the sum of $(M^*_{jk})^2$ over the observed ordered pairs with $j \in N$ and $k$ outside the block, $k = j$ included. In our example $Y = x_1$, $B = \gamma$, $\lambda = 1$ and $K = \gamma^4 + \gamma^2$. For $a, b > 0$, the set
 #
 # $$\sigma_{\min}(X_i) > a, \qquad \lVert Y \rVert_F < b$$
 #
@@ -102,7 +104,7 @@ bmmc.plot.show(
 #
 # $$\begin{aligned} a(\lambda - a^2 - b^2) &> b\,\lVert B \rVert_2, && (1) \\ (ab)^2 - ab\,\lVert B \rVert_F &> K/4. && (2) \end{aligned}$$
 #
-# Here $\sigma_{\min}$ is the least singular value, which takes the place of $|x_0|$. A start has independent $N(0, \sigma^2)$ entries, and *success* means that $XX^\top \to M^*$. Two numbers say how likely a start is to be caught:
+# Here $\sigma_{\min}$ is the least singular value, which takes the place of $|x_0|$, and $\lVert B \rVert_2$ is the largest singular value of $B$. A start has independent $N(0, \sigma^2)$ entries, and *success* means that $XX^\top \to M^*$. Two numbers say how likely a start is to be caught. The first is a lower bound on the chance that $X_i$ starts beyond the wall $a$, on a given side. The second is the chance that $Y$ starts beyond the wall $b$. With $\chi^2_k$ for a sum of $k$ squared standard normals, they are
 #
 # $$\begin{aligned} p &= \tfrac12\max\bigl(0,\ 1 - r\operatorname{erf}(a\sqrt{r/2}\,/\sigma)\bigr), \\ \beta &= P\bigl(\chi^2_{r|N|} \ge b^2/\sigma^2\bigr). \end{aligned}$$
 #
@@ -154,7 +156,7 @@ bmmc.plot.show(
 #
 # $$\begin{aligned} \lVert XX^\top - M^* \rVert_F^2 &\ge 2\sum_{i \in S_+}\lambda_i\sum_{k \in S_-}\lambda_k \\ &\ge 2\lambda_{\min}\Bigl(\sum_i \lambda_i - \lambda_{\min}\Bigr). \end{aligned}$$
 #
-# A certificate reports this as `error_floor`, a relative error. If that is at least 1%, the upper bound also covers the looser meaning of success that our experiments use, an error below 1%.
+# `certify_rate`, below, reports this as `error_floor`, a relative error. If that is at least 1%, the upper bound also covers the looser meaning of success that our experiments use, an error below 1%.
 #
 # </details>
 #
@@ -184,7 +186,7 @@ bmmc.plot.show(
 #
 # We claim that no $t_k$ is negative. The traps see to this on $S$. Suppose that the least is $t_j = -\tau < 0$, with $j \in T$, so that the brackets are $t_k + \tau t_k^2$. A term with $k \in S$ is then at least $z_k^2t_k \ge a_k|z_k|$. A term with $k \in T$ can be negative only if $t_k = -u$ with $0 < u \le \tau$, and then its bracket is at least $u^3 - u$, which is above $-1/2$ for every $u > 0$. By (3) the sum is positive, which is a contradiction.
 #
-# So the limit is not zero and has no wrong sign. [Theorem F](signs.ipynb) says that from such a point the flow reaches $z$ or $-z$, if the graph is connected and not bipartite and no $z_j$ is zero. Ours has self-loops, so it is not bipartite. But from a critical point the flow does not move. Hence the limit is $\pm z$, and its signs on $S$ make it $z$.
+# So the limit is not zero and has no wrong sign. [Theorem F](signs.ipynb), which the next chapter proves without using traps, says that from such a point the flow reaches $z$ or $-z$, if the graph is connected and not bipartite and no $z_j$ is zero. Ours has self-loops, so it is not bipartite. But from a critical point the flow does not move. Hence the limit is $\pm z$, and its signs on $S$ make it $z$.
 #
 # ### Step 7. The chance that they all agree
 #
@@ -196,7 +198,7 @@ bmmc.plot.show(
 #
 # ## The band, as far as we can measure and beyond
 #
-# [`certify_rate`](../book/api.md) searches for a good pair $(a, b)$ for each block, in floating point. It then checks the conditions and evaluates both products in [ball arithmetic](certificates.ipynb), which accounts for every rounding error. It draws no start. (In (1) it uses $\lVert B \rVert_F$ and a lower bound on $\lambda$, which only makes the test stricter.)
+# The two theorems confine the chance of success to a *band*. [`certify_rate`](../book/api.md) searches for a good pair $(a, b)$ for each block, in floating point. It then checks the conditions and evaluates both products in [ball arithmetic](certificates.ipynb), which accounts for every rounding error. It draws no start. (In (1) it uses $\lVert B \rVert_F$ and a lower bound on $\lambda$, which only makes the test stricter.)
 
 # %%
 bmmc.certify_rate(bmmc.example1(n=7, gamma=0.005), scale=0.1)

@@ -5,7 +5,7 @@
 #
 # The question matters for the paper's experiment. Its [Figure 2](figure2.ipynb) is reported to show gradient descent succeeding more often once $\gamma$ passes $0.2$. There are two natural explanations.
 # The spurious minima may *vanish*. Or they may all still be there, while their *basins*, the sets of starts that lead to them, shrink. In the first case the landscape has become benign; in the second we have only become luckier.
-# This chapter tells the two apart. Its experiments are ours, not the paper's.
+# Our [heuristic for the rise](signs.ipynb) suggests luck, since it looks only at how a run begins. This chapter puts that to a test. Its experiments are ours, not the paper's.
 
 # %% tags=["parameters", "hide-input"]
 n = 9  # size of the matrix in the diagram
@@ -89,7 +89,7 @@ bmmc.plot.show(
 # *Continuation* turns the theorem into a method. Start at $\gamma = 0$, where each sign pattern is a minimum. Raise $\gamma$ a little, and correct each minimum by Newton's method. If the correction fails, jumps far, or ends where the curvature is not positive, try a shorter step.
 # When the step has shrunk to nothing, the branch has ended. All this is done in floating point, and it cannot see a minimum that is born later, away from these branches.
 #
-# For a rigorous comparison, we also ask for a [certificate](families.ipynb) at each $\gamma$ of a grid with step $0.02$, up to 2, until one fails. [Fig. 2](#fig-bifurcation) shows both on [Example 2](examples.ipynb).
+# For a rigorous comparison, we also ask for a [certificate](families.ipynb) at each $\gamma$ of a grid with step $0.02$, up to 2, until one fails. [Fig. 2](#fig-bifurcation) shows both on [Example 2](examples.ipynb), whose branches we follow up to $\gamma = 1.6$.
 
 
 # %%
@@ -234,7 +234,7 @@ bmmc.verdict(
 # This verdict is about the cause of the rise on two instances of ours. Whether our rise is as large as the paper's is a separate question, which [its own chapter](figure2.ipynb) takes up.
 #
 # One part of the answer holds on every graph. By Theorem B, in rank 1 each sign pattern keeps a minimum in its own box up to $\gamma = 1/\sqrt{10}$. So a rise that begins at $0.2$ cannot come from a pattern losing its minimum.
-# A good success rate therefore does not show that the spurious minima are gone. We have no formula for how fast the basins shrink.
+# A good success rate does not show that the spurious minima are gone. How fast their basins shrink is known only roughly: [Theorems D and E](traps.ipynb) bound it, and the [heuristic](signs.ipynb) estimates it.
 #
 # ## Exercises
 #

@@ -77,7 +77,7 @@ report = bmmc.diagnose(observed, rank=rank, tol=tol, starts=starts, rng=seed)
 report
 
 # %% [markdown]
-# The first line gives one of four verdicts. A *completion* is a positive semidefinite matrix, of at most the given rank, that matches the observations. All of this is checked in floating point, not proved.
+# The first line gives one of four verdicts. A *completion* is a positive semidefinite (PSD) matrix, of at most the given rank, that matches the observations. All of this is checked in floating point, not proved.
 #
 # | Verdict | Meaning | The report also holds |
 # |---|---|---|
@@ -194,6 +194,8 @@ bmmc.plot.text(
 )
 
 # %% [markdown]
+# A cycle may also use diagonal entries. Putting $b = a$ and $d = c$ gives the smallest such test, $M_{aa}M_{cc} = M_{ac}^2$.
+#
 # With a tolerance, each entry stands for an interval. In the logarithms $\log \lvert x_i \rvert$ the intervals become linear inequalities in two unknowns each, and a search for shortest paths either meets them all or returns a cycle that cannot be met. So a conflict holds for *every* table within `tol` of yours.
 #
 # ## Higher rank: solve a row at a time
@@ -235,7 +237,7 @@ bmmc.plot.show(
 # %% [markdown]
 # ## Can one run of descent be trusted?
 #
-# Last, `diagnose` runs gradient descent from many random starts, and counts those that reach the best fit known. It says that descent can be trusted only if the whole 95% interval for that share lies above 90%.
+# Last, `diagnose` runs gradient descent from many random starts, and counts those that reach the best fit known. It says that descent can be trusted only if the whole 95% interval for that share lies above 90%. On a [large table](../book/limits.md) it leaves this test out.
 #
 # The paper's trouble needs no planted truth. Suppose that we knew only each stock's correlation with itself and with the next in the list, which is the band of [Example 1](examples.ipynb).
 

@@ -65,7 +65,7 @@ bmmc.plot.show(
 #
 # $$\frac{\partial f}{\partial x_i} = 4\,(x_i - z_i)\,(x_i^2 + z_ix_i + q).$$
 #
-# The quadratic has two real roots exactly when $q < z_i^2/4$. They are a barrier and a second well, both with the wrong sign. For $z_i = 1$ and $q = 0.09$, the barrier is at $-0.1$ and the well at $-0.9$; see [Fig. 2](#fig-friends-pull).
+# We met this double well in [Corollary 2](corollary2.ipynb). The quadratic has two real roots exactly when $q < z_i^2/4$. They are a barrier and a second well, both with the wrong sign. For $z_i = 1$ and $q = 0.09$, the barrier is at $-0.1$ and the well at $-0.9$; see [Fig. 2](#fig-friends-pull).
 
 # %% tags=["hide-input"]
 x = np.linspace(-1.35, 1.5, 300)
@@ -88,7 +88,7 @@ bmmc.plot.show(
 # %% [markdown]
 # All the friends of $i$ are in $T$, so $q \le \gamma^2$, however many of them there are. That is why the shape of the network hardly matters.
 #
-# This is not yet a proof, because the friends can move too. [Trapping every coordinate at once](families.ipynb) gives one: in rank 1 it is enough that $z$ has no zero and $\lVert z_T \rVert \le \frac13 \min_{i \in S} \lvert z_i \rvert$. The same method gives a certificate for a particular instance, which covers all the sign patterns without listing them. It counts *classes*, which in rank 1 are pairs $\pm x$. "Not proved" would mean only that this test failed.
+# This is not yet a proof, because the friends can move too. The boxes of [Theorem B](families.ipynb) give one: in rank 1 it is enough that $z$ has no zero and $\lVert z_T \rVert \le \frac13 \min_{i \in S} \lvert z_i \rvert$. The same method gives a certificate for a particular instance, which covers all the sign patterns without listing them. It counts *classes*, which in rank 1 are pairs $\pm x$. "Not proved" would mean only that this test failed.
 
 # %%
 bmmc.certify_family(instance)
@@ -113,7 +113,7 @@ except bmmc.HypothesisError:
     )
 
 # %% [markdown]
-# Near the origin each coordinate in $S$ is pushed outward by its own self-loop, and hardly feels the others. So for small $\gamma$ it keeps the sign with which it happened to start. Descent is tossing $|S|$ coins, and succeeds only if they all agree with $z$, or all with $-z$: a chance of $2^{1 - |S|}$. [Theorem 4](theorem4.ipynb) makes this precise on the paper's own instance. The left of [Fig. 3](#fig-network-signs) tests it here, by counting the signs on $S$ that agree with $z$ at the end of each run. From here on the rank is 1.
+# Near the origin each coordinate in $S$ is pushed outward by its own self-loop, and hardly feels the others. So for small $\gamma$ it keeps the sign with which it happened to start. Descent is tossing $|S|$ coins, and succeeds only if they all agree with $z$, or all with $-z$: a chance of $2^{1 - |S|}$. [Theorem 4](theorem4.ipynb) makes this precise on the paper's own instance, and [Theorems D and E](traps.ipynb) bound the chance on a graph like ours. The left of [Fig. 3](#fig-network-signs) tests it here, by counting the signs on $S$ that agree with $z$ at the end of each run. From here on the rank is 1.
 #
 # ## The mask alone is not to blame
 #

@@ -7,7 +7,7 @@
 #
 # $$p = 2^{r}/2^{r\lvert S \rvert} = 2^{-r(\lvert S \rvert - 1)}$$
 #
-# when $\gamma$ is small. [Theorem 4](theorem4.ipynb) proves this for the gradient flow on one family in rank 1; elsewhere it is a guide. To do better, a method has to use the small entries that tie the signs together.
+# when $\gamma$ is small. [Theorem 4](theorem4.ipynb) proves this for the gradient flow on one family in rank 1, and [traps](traps.ipynb) bound the rate on others; elsewhere it is a guide. To do better, a method has to use the small entries that tie the signs together.
 
 # %% tags=["parameters", "hide-input"]
 rank = 1
@@ -35,7 +35,7 @@ alt = "The expected cost of one success against the size of the independent set,
 #
 # A method is any function `method(problem, x0)` that takes one $n \times r$ start and returns a factor $X$, not the matrix $XX^\top$. It may call `problem.value`, `problem.gradient` and `problem.hessian`, and read `problem.observed`. It is never handed the truth. Our example is descent with momentum; replace it with your own, or [wrap an optimiser from another library](../book/other-optimisers.md).
 #
-# We set it against plain descent, and against descent that may start afresh up to nine times, on three paths from [Example 1](examples.ipynb). Every method gets the same starts.
+# We set it against plain descent, and against descent that may start afresh up to nine times, on three paths from [Example 1](examples.ipynb). Every method gets the same starts. A run *succeeds* if $XX^\top$ ends within 1% of the truth or, with noise or a penalty, of the best fit near the truth.
 
 
 # %%
@@ -54,12 +54,10 @@ paths = {
 result = bmmc.benchmark(methods, paths, starts=starts, rng=seed)
 table = result.to_latex()
 bmmc.plot.costs(result)
-bmmc.plot.show(
-    "your-optimiser", caption, alt=alt
-)  # only to number the figure in this book
+bmmc.plot.show("your-optimiser", caption, alt=alt)  # numbers it in this book
 
 # %% [markdown]
-# [Fig. 1](#fig-your-optimiser) is the figure, and `table` is the LaTeX source of the table, ready to be written to a file. Both come from `result.summary`, a DataFrame with a row for each method and instance. If your method is missing from the figure, print `result`: an error in a method does not stop the benchmark, and is shown there. Here are the summary's main columns.
+# [Fig. 1](#fig-your-optimiser) is the figure, and `table` is the LaTeX source of the table, ready to be written to a file. Both come from `result.summary`, a DataFrame with a row for each method and instance. If your method is missing from the figure, print `result`: an error in a method does not stop the benchmark, and is shown there. Here are the summary's main columns. The *expected cost* is the number of evaluations spent for each success, and the last two columns are its 95% interval.
 
 # %% tags=["hide-input"]
 headings = {
@@ -68,17 +66,15 @@ headings = {
     "cost_low": "at least",
     "cost_high": "at most",
 }
-summary = result.summary.set_index(["instance", "method"])[
-    list(headings)
-].sort_index()
-summary.rename(columns=headings).map(
+summary = result.summary.set_index(["instance", "method"]).sort_index()
+summary[list(headings)].rename(columns=headings).map(
     lambda value: f"{value:.3g}" if value < 100 else f"{value:,.0f}"
 )
 
 # %% [markdown]
 # Look at the slope in the figure before the height. A faster local method lowers its line, and so can a longer step or an earlier stop: our example has both, and descent has not been tuned. Only a method that escapes the trap flattens it, and on a large instance the slope is all that matters.
 #
-# Three paths that we chose ourselves are a demonstration. For a paper, pass `bmmc.suite()` in place of `paths`: it is a [fixed suite](../book/suite.md) with higher ranks, noise and easy controls, and `bmmc.plot.solved(result)` draws the share of it that is solved at each cost. Take your rivals from `bmmc.optimisers.RIVALS`, since rank 1 yields to simple tricks. The [manual](../book/benchmarks.md) explains how to run a long benchmark in parallel and resume it.
+# Three paths that we chose ourselves are a demonstration. For a paper, pass `bmmc.suite()` in place of `paths`: it is a [fixed suite](../book/suite.md) with higher ranks, noise and easy controls, and `bmmc.plot.solved(result)` draws the share of it that is solved at each cost. Take your rivals from `bmmc.optimisers.RIVALS`, which the [next chapter](standings.ipynb) ranks: beating plain descent is easy in rank 1. The [manual](../book/benchmarks.md) explains how to run a long benchmark in parallel and resume it.
 #
 # ## Why restarts buy nothing
 #
