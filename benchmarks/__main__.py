@@ -2,11 +2,13 @@
 
 import sys
 
-from . import diagnosis, peers, proofs, scale, standings, studies, success  # noqa: F401
+from . import book, diagnosis, peers, proofs, scale, standings, studies, success  # noqa: F401
 from .harness import BENCHMARKS, isolated
 
+BY_NAME_ONLY = ("book", "pages")  # they rewrite the built book and the stored notebooks
+
 if __name__ == "__main__":
-    names = sys.argv[1:] or list(BENCHMARKS)
+    names = sys.argv[1:] or [name for name in BENCHMARKS if name not in BY_NAME_ONLY]
     if names[0] == "--child":
         BENCHMARKS[names[1]][0]()
     elif unknown := set(names) - set(BENCHMARKS):

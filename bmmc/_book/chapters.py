@@ -109,7 +109,7 @@ def execute(source: Path) -> Any:
 def _refresh(path: Path) -> None:
     """Nothing that differs between two runs is kept, so an unchanged source leaves git clean."""
     notebook = execute(path.with_suffix(".py"))
-    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.metadata = nbformat.from_dict(METADATA)  # the kernel has added its version
     for k, cell in enumerate(notebook.cells):
         cell.id, tags = f"cell-{k}", cell.metadata.get("tags", [])
         cell.metadata = {"tags": tags} if tags else {}

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import BmmcError
-from .._instances.suite import suite
 from .._io.files import make_folder
 
 
@@ -37,6 +36,8 @@ def main() -> int:
 
 
 def _export(folder: Path, suffix: str) -> int:
+    from .._instances.suite import suite  # slow to load
+
     make_folder(folder)
     instances = suite()
     for name, instance in instances.items():

@@ -25,9 +25,9 @@ def setup(app: Any) -> None:
     root = Path(app.srcdir)
     try:
         notebooks = _notebooks(root)
+        pages.generate(root / "book" / "generated", notebooks)
     except BmmcError as error:
         raise SystemExit(error) from None  # Sphinx would bury it between two tracebacks
-    pages.generate(root / "book" / "generated", notebooks)
     _add_static(app, root / "book" / "_static")
     app.connect("env-get-outdated", _outdated)
     app.connect("source-read", partial(_set_chapter, notebooks))

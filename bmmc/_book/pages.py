@@ -4,6 +4,7 @@ import base64
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError
 from . import chapters
 from .parameters import declared
 from .typesetting import directive, status_class
@@ -39,18 +40,25 @@ def generate(folder: Path, notebooks: Notebooks) -> None:
     pages["verdicts"] = _table([found[name] for name in STATEMENTS])
     pages["others"] = _table([found[name] for name in found if name not in listed])
     pages["parameters"] = _parameters(list(notebooks))
-    files = {f"{name}.md": text.encode() for name, text in pages.items()}
+    files = {f"{name}.md": text.encode() for name, text in pages.items()} | _figures(notebooks)
+    folder.mkdir(exist_ok=True)
+    for path in folder.iterdir():
+        if files.get(path.name) == path.read_bytes():
+            del files[path.name]  # it keeps its date, so that a preview need not read it again
+        else:
+            path.unlink()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def _figures(notebooks: Notebooks) -> dict[str, bytes]:
+    files = {}
     for notebook in notebooks.values():
         for name, output in chapters.marked(notebook, "figure"):
             if f"{name}.png" in files:
-                raise ValueError(f"Two figures are called {name}. Rename one.")
+                raise InputError(f"Two figures are called {name}. Rename one.")
             files[f"{name}.png"] = base64.b64decode(output.data["image/png"])
-    folder.mkdir(exist_ok=True)
-    for path in folder.iterdir():
-        if files.get(path.name) != path.read_bytes():
-            path.unlink()
-    for name in files.keys() - {path.name for path in folder.iterdir()}:
-        (folder / name).write_bytes(files[name])
+    return files
 
 
 def verdicts(notebooks: Notebooks) -> Found:
@@ -61,10 +69,10 @@ def verdicts(notebooks: Notebooks) -> Found:
             verdict = Verdict(**record)
             shown = {"text/plain": repr(verdict), **verdict._repr_mimebundle_()[0]}
             if shown != output.data or verdict.statement in found:
-                raise ValueError(f"{path.name}: {verdict.statement} is edited or given twice.")
+                raise InputError(f"{path.name}: {verdict.statement} is edited or given twice.")
             found[verdict.statement] = verdict
     if missing := [name for name in STATEMENTS if name not in found]:
-        raise ValueError(f"No notebook checks {', '.join(missing)}. Run: make notebooks")
+        raise InputError(f"No notebook checks {', '.join(missing)}. Run: make notebooks")
     return found
 
 

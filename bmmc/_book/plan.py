@@ -71,14 +71,7 @@ def _expand(entry: Any, home: Path, notebooks: Path) -> list[Run]:
         raise InputError(f"Write it as '- notebook: {entry}'.")
     for key in entry:
         require_known("key", key, ["notebook", "parameters", "grid"])
-    name = str(entry.get("notebook", ""))
-    notebook = home / name
-    if notebook.suffix != ".ipynb" or not notebook.is_file():
-        if Path(name).name != name:
-            raise InputError(f"There is no notebook at {notebook}. Paths start at the list.")
-        name = name.removesuffix(".ipynb")
-        require_known("notebook", name, (path.stem for path in notebooks.glob("*.ipynb")))
-        notebook = notebooks / f"{name}.ipynb"
+    notebook = _locate(str(entry.get("notebook", "")), home, notebooks)
     fixed, grid = entry.get("parameters") or {}, entry.get("grid") or {}
     if not isinstance(fixed, dict) or not isinstance(grid, dict):
         raise InputError("parameters and grid must each map names to values, as in {seed: ...}.")
@@ -93,12 +86,24 @@ def _expand(entry: Any, home: Path, notebooks: Path) -> list[Run]:
             require_type(name, value, defaults[name])
     within(RUN_LIMIT, math.prod(map(len, grid.values())), "runs", "Thin the grid.")
     changes = [fixed | dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
-    outside = [] if notebook.parent.resolve() == notebooks.resolve() else [str(notebook.resolve())]
-    cwd = notebook.parent if outside else Path()
-    return [Run(notebook, c, defaults | c, _folder(notebook, c, outside), cwd) for c in changes]
+    own = notebook.parent.resolve() != notebooks.resolve()  # the user's, and not a chapter
+    cwd = notebook.parent if own else Path()
+    return [Run(notebook, c, defaults | c, _folder(notebook, c, own), cwd) for c in changes]
 
 
-def _folder(notebook: Path, changed: dict[str, Any], origin: list[str]) -> str:
+def _locate(name: str, home: Path, notebooks: Path) -> Path:
+    """Return the notebook at the path `name` from `home`, or else the chapter of that name."""
+    if name.endswith(".ipynb") and (home / name).is_file():
+        return home / name
+    if Path(name).name != name:
+        raise InputError(f"There is no notebook at {home / name}. Paths start at the list.")
+    name = name.removesuffix(".ipynb")
+    require_known("notebook", name, (path.stem for path in notebooks.glob("*.ipynb")))
+    return notebooks / f"{name}.ipynb"
+
+
+def _folder(notebook: Path, changed: dict[str, Any], own: bool) -> str:
     """Different runs get different folders, so that no run replaces another's results."""
+    origin = [str(notebook.resolve())] if own else []
     digest = hashlib.sha256(json.dumps([changed, *origin], sort_keys=True, default=str).encode())
-    return f"{notebook.stem}-{digest.hexdigest()[:8]}" if changed or origin else notebook.stem
+    return f"{notebook.stem}-{digest.hexdigest()[:8]}" if changed or own else notebook.stem

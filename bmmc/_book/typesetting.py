@@ -4,11 +4,10 @@ A notebook holds plain Markdown only. Here its outputs become MyST: numbered fig
 verdicts and tables, which work in HTML and in print alike.
 """
 
-import copy
 import re
 from typing import Any
 
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .verdicts import Verdict
 
@@ -16,27 +15,25 @@ FOLD_END = "</details>"
 
 
 def typeset(notebook: Any, *, printed: bool) -> Any:
-    page, cells = copy.deepcopy(notebook), list[Any]()
-    for cell in page.cells:
+    cells: list[Any] = []
+    for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cells.append(new_markdown_cell(_prose(cell.source, printed)))
             continue
-        tags = cell.metadata.setdefault("tags", [])
+        tags = cell.metadata.get("tags", [])
         shown = [_output(output, printed) for output in cell.outputs]
-        cell.outputs = []
-        if solution := "hide-cell" in tags:  # it joins the fold that ends just above it
-            tags.remove("hide-cell")
+        if "hide-cell" in tags and not printed:  # a solution's code joins the fold just above it
             cells[-1].source = cells[-1].source.removesuffix(FOLD_END)
-        if "parameters" in tags and printed:
-            tags[:] = ["parameters"]
-        if not (printed and "hide-input" in tags):
-            cell.metadata["mystnb"] = _prompts("parameters" if "parameters" in tags else "code")
-            cells.append(cell)
-        cells.append(new_markdown_cell("\n\n".join(shown + [FOLD_END] * (solution > printed))))
+            shown.append(FOLD_END)
+        folded = "hide-input" in tags
+        if not printed:
+            cells.append(_code(cell, folded=folded))
+        elif "parameters" in tags or not folded:
+            cells.append(_code(cell, folded=False))
+        cells.append(new_markdown_cell("\n\n".join(shown)))
     if not printed:
         cells.append(new_markdown_cell(_functions_used(notebook)))
-    page.cells, page.nbformat_minor = cells, 5
-    return page
+    return new_notebook(cells=cells, metadata=notebook.metadata)
 
 
 def outline(page: Any) -> Any:
@@ -55,8 +52,13 @@ def directive(kind: str, body: str, argument: str = "", **options: str) -> str:
     return f"{fence}{{{kind}}} {argument}\n{settings}\n{body}\n{fence}"
 
 
-def _prompts(what: str) -> dict[str, str]:
-    return {"code_prompt_show": f"Show {what}", "code_prompt_hide": f"Hide {what}"}
+def _code(cell: Any, *, folded: bool) -> Any:
+    """Return the cell without its outputs."""
+    tags = cell.metadata.get("tags", [])
+    what = "parameters" if "parameters" in tags else "code"
+    prompts = {"code_prompt_show": f"Show {what}", "code_prompt_hide": f"Hide {what}"}
+    kept = [tag for tag in tags if tag != "hide-cell" and (folded or tag != "hide-input")]
+    return new_code_cell(cell.source, metadata={"tags": kept, "mystnb": prompts})
 
 
 def _prose(text: str, printed: bool) -> str:
