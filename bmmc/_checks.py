@@ -17,7 +17,6 @@ C = TypeVar("C", bound=Callable[..., Any])
 
 HESSIAN_LIMIT = 2_000  # unknowns n·r
 TABLE_LIMIT = 10_000  # rows of a dense n×n table
-TABLE_ROWS = 3_000  # rows of a matrix in a file
 
 
 def integer(name: str, value: Any, least: int = 1) -> int:

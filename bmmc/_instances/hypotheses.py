@@ -63,6 +63,8 @@ def set_faults(m: int, rank: int, full: Array, partial: Array, chosen: Array) ->
         faults.append(f"S is not maximal: block {free[0]} has no neighbour in it")
     if (bare := np.flatnonzero(inside & ~graph.diagonal())).size:
         faults.append(f"block {bare[0]} of S has no self-loop")
-    if rank > 1 and np.unique(components(m, partial[inside[partial].all(1)])[0][inside]).size > 1:
-        faults.append("G₂[S] is disconnected")
+    if rank > 1:
+        component, _ = components(m, partial[inside[partial].all(axis=1)])
+        if len(np.unique(component[inside])) > 1:
+            faults.append("G₂[S] is disconnected")
     return faults

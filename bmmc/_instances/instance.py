@@ -108,8 +108,8 @@ class Instance(Frozen):
         observed = sp.coo_array((products(z, rows, cols), (rows, cols)), shape=(n, n))
         self.problem = Problem(observed, rank=self.rank)
         self.independent_set = _block_indices(independent_set, n // self.rank)
-        self.gamma, self.labels, self.added, self._family = None, range(n // self.rank), (), None
-        self.about = None
+        self.labels, self.added = range(n // self.rank), ()
+        self.gamma = self.about = self._family = None
 
     def __repr__(self) -> str:
         parts = [f"n={self.n}", f"rank={self.rank}", f"{len(self.problem.values)} observed"]

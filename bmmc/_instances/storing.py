@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from .. import _checks as check
 from .._checks import Array
 from .._errors import InputError
-from .._io.files import write_bytes
+from .._io.files import reading, write_bytes
 from .._model.frozen import changed
 from .._model.losses import TERMS
 from .._model.problem import Problem
@@ -46,7 +46,7 @@ def load_instance(path: Any) -> Instance:
         return _instance(record)
     except KeyError as error:
         raise InputError(f"{path} is damaged: it lacks {error}. Save it again.") from None
-    except (ValueError, TypeError, InputError) as error:
+    except (ValueError, TypeError) as error:
         raise InputError(f"{path} is damaged, so save it again. The fault: {error}") from None
 
 
@@ -72,18 +72,12 @@ def _file(path: Any) -> Path:
 
 
 def _read(path: Any) -> Record:
-    file = _file(path)
-    try:
-        with file.open("rb") as stream:
-            if file.suffix.lower() == ".npz":
-                return dict(np.lib.npyio.NpzFile(stream, allow_pickle=False))
-            variables = scipy.io.loadmat(stream, spmatrix=False)
-            return {name: value for name, value in variables.items() if name[:2] != "__"}
-    except NotImplementedError:
-        cure = "SciPy does not read MATLAB's format 7.3. Save it with '-v7'"
-    except Exception as error:  # the readers raise many kinds on a damaged file
-        cure = f"{error}. Check the path, or save it again (from Octave, with '-v7')"
-    raise InputError(f"Cannot read {path}: {cure}.")
+    file, cure = _file(path), "Check the path, or save it again (in MATLAB or Octave, with '-v7')."
+    with reading(path, cure), file.open("rb") as stream:
+        if file.suffix.lower() == ".npz":
+            return dict(np.lib.npyio.NpzFile(stream, allow_pickle=False))
+        variables = scipy.io.loadmat(stream, spmatrix=False)
+        return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _record(instance: Instance) -> Record:

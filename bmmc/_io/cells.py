@@ -2,21 +2,30 @@
 
 import csv
 import re
-from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from .._checks import TABLE_ROWS, within
+from .._checks import within
 from .._errors import InputError
 
 Lines = dict[int, list[str]]  # the cells of each line, by its number
 WORD = re.compile(r'"[^"]*"|\S+')
+TABLE_ROWS = 3_000  # rows of a matrix in a file
 PAIR_LIMIT = 2_000_000  # lines in a list of pairs: as many entries as diagnose takes
 TOO_LARGE = "Load it yourself, and give diagnose a scipy.sparse matrix."
+WRITE_NA = "Write NA in each empty cell, or use commas between the cells."
 
 
-def split_text(text: str, sep: str | None, skip_rows: int) -> Lines:
+def read_cells(file: Path, encoding: str, sep: str | None, skip_rows: int) -> Lines:
     """Leave out blank lines, and the comments above the table."""
+    try:
+        text = file.read_text(encoding)
+    except UnicodeError:
+        raise InputError(
+            f"It is not {encoding} text. Save it as UTF-8, or pass its encoding, such as "
+            "encoding='cp1252' or encoding='utf-16'."
+        ) from None
     numbered = list(enumerate(text.split("\n"), start=1))[skip_rows:]
     lines = {number: line for number, line in numbered if line}
     comment = None
@@ -35,10 +44,10 @@ def split_text(text: str, sep: str | None, skip_rows: int) -> Lines:
         cells = _split(dict([comment]) | lines, sep)
     widths = [len(line) for line in cells.values()]
     below_header = widths[1:] if len(widths) > 2 else widths
-    if _steps(below_header) == {-1}:
+    if set(np.diff(below_header)) == {-1}:
         raise InputError(
             "Each line is one cell shorter than the last, so the columns are unclear. "
-            "For an upper triangle, start the lines with empty cells."
+            "For an upper triangle, start the lines with NA in each empty cell."
         )
     return cells
 
@@ -67,11 +76,9 @@ def _is_header(comment: list[str], cells: Lines, sep: str) -> bool:
 
 
 def _split(lines: dict[int, str], sep: str) -> Lines:
-    if sep == " " and (grid := _single_spaced(list(lines.values()))):
-        return dict(zip(lines, grid, strict=True))
-    lines = {number: line for number, line in lines.items() if line.strip(" ")}
     if sep == " ":
-        return dict(zip(lines, _split_at_spaces(list(lines.values())), strict=True))
+        return _single_spaced(lines) or _split_at_spaces(lines)
+    lines = {number: line for number, line in lines.items() if line.strip(" ")}
     numbers, cells = list(lines), {}
     whole_lines = (f"{line}\n" for line in lines.values())
     reader = csv.reader(whole_lines, delimiter=sep, skipinitialspace=True)
@@ -80,32 +87,40 @@ def _split(lines: dict[int, str], sep: str) -> Lines:
     return cells
 
 
-def _single_spaced(lines: list[str]) -> list[list[str]] | None:
+def _single_spaced(lines: dict[int, str]) -> Lines | None:
     """Return the cells if one space parts each from the next, empty or not, as pandas writes."""
-    grid = list(csv.reader(lines, delimiter=" "))
-    widths = {len(line) for line in grid}
-    if len(grid) != len(lines) or len(widths) > 1 or max(widths) > len(lines):
+    grid = list(csv.reader(lines.values(), delimiter=" "))
+    if len(grid) != len(lines) or len({len(row) for row in grid}) > 1:
         return None
-    has_empty_row = not all(map(any, grid))
-    has_empty_column = not all(map(any, zip(*grid, strict=True)))
-    return None if has_empty_column and not has_empty_row else grid  # that column is padding
+    has_labels = all(row[0] for row in grid)
+    if len(grid[0]) > len(grid) + has_labels:
+        return None
+    columns = list(zip(*grid, strict=True))
+    has_empty_row, has_empty_column = not all(map(any, grid)), not all(map(any, columns[:-1]))
+    if has_empty_column and not has_empty_row:
+        return None  # that column is padding
+    return dict(zip(lines, grid, strict=True))
 
 
-def _split_at_spaces(lines: list[str]) -> list[list[str]]:
+def _split_at_spaces(lines: dict[int, str]) -> Lines:
     """Split at runs of spaces. A gap is an empty cell if the columns line up."""
-    words = [[word.strip('"') for word in WORD.findall(line)] for line in lines]
-    widths = [len(line) for line in words]
-    if min(widths) >= len(lines):
-        return words
-    if aligned := _aligned(lines, most=max(len(lines), *widths)):
-        return aligned
-    is_regular = _steps(widths[1:]) in (set(), {0}, {1}, {-1})
-    if not is_regular and any("  " in f" {line.rstrip()}" for line in lines[1:]):
-        raise InputError(
-            "The lines differ in length and their columns do not line up, so a gap could be an "
-            "empty cell. Write NA in each empty cell."
-        )
-    return words
+    if " " * max(map(len, lines.values())) in lines.values():
+        raise InputError(f"A line of spaces could be a row. If it is not, delete it. {WRITE_NA}")
+    numbers = [number for number, line in lines.items() if line.strip(" ")]
+    texts = [lines[number] for number in numbers]
+    table = [[word.strip('"') for word in WORD.findall(text)] for text in texts]
+    widths = [len(row) for row in table]
+    most = max(len(table), *widths)
+    is_regular = set(np.diff(widths[1:])) in (set(), {0}, {1}, {-1})
+    if min(widths) < most and (aligned := _aligned(texts, most)):
+        table = aligned
+    elif not is_regular and any("  " in f" {text.rstrip()}" for text in texts[1:]):
+        raise InputError(f"The lines differ in length, and do not line up. {WRITE_NA}")
+    # A blank row or column leaves no trace here, and labels on one side can take its place.
+    count, top, side = list(map(str, range(len(table)))), table[0], [row[0] for row in table]
+    if max(map(len, table)) == len(table) and (top == count) != (side == count):
+        raise InputError(f"If 0, 1, … are labels, a row or a column is blank. {WRITE_NA}")
+    return dict(zip(numbers, table, strict=True))
 
 
 def _aligned(lines: list[str], most: int) -> list[list[str]] | None:
@@ -125,7 +140,3 @@ def _aligned(lines: list[str], most: int) -> list[list[str]] | None:
             cells += [""] * (column - len(cells)) + [word[0].strip('"')]
         table.append(cells)
     return table
-
-
-def _steps(widths: list[int]) -> set[int]:
-    return {after - before for before, after in pairwise(widths)}

@@ -1,13 +1,26 @@
-"""Writing results so that a kill leaves the old file or the new one, never half of either."""
+"""Reading and writing files. A kill leaves the old file or the new one, never half of either."""
 
 import json
 import os
 import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
+from .._errors import BmmcError, InputError
+
+
+@contextmanager
+def reading(path: Any, cure: str) -> Iterator[None]:
+    """Name the file in every error, and give the `cure` for one that a library finds damaged."""
+    try:
+        yield
+    except BmmcError as error:
+        raise type(error)(f"{path}: {error}") from None
+    except Exception as error:  # each library has errors of its own
+        raise InputError(f"Cannot read {path}: {error}. {cure}") from error
 
 
 def write_json(path: Path, record: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,31 @@ import numpy as np
 import scipy.io
 import scipy.sparse as sp
 
-from .._checks import TABLE_ROWS, within
+from .._checks import within
 from .._errors import InputError
-from .._model.entries import SIZE_LIMIT, square_size
-from .cells import TOO_LARGE, Lines, check_extent
+from .._model.entries import SIZE_LIMIT, coordinates, square_size
+from .cells import TABLE_ROWS, TOO_LARGE, Lines, check_extent
 
 BYTE_LIMIT = 250_000_000
+R_MISSING = "1e308"  # what R's writeMM writes for NA
 
 
 def check_rows(shape: tuple[int, ...]) -> None:
     within(TABLE_ROWS, square_size("The matrix", shape), "rows in a table", TOO_LARGE)
 
 
-def read_market(text: str) -> Any:
+def without_marks(table: Any, marks: set[str]) -> Any:
+    """Put NaN for the marks that are numbers, however the file spells them."""
+    if sp.issparse(table):
+        table = coordinates(table)
+        return sp.coo_array((without_marks(table.data, marks), table.coords), shape=table.shape)
+    for mark in marks:
+        with suppress(ValueError):
+            table = np.where(table == float(mark), np.nan, table)
+    return table
+
+
+def read_market(text: str, marks: set[str]) -> Any:
     """Check each line first: SciPy reads 1,5 as 1, fills a short array with 0, and can crash."""
     banner, *rest = (line.strip() for line in text.split("\n"))
     lines = {k: line for k, line in enumerate(rest, start=2) if line and line[0] != "%"}
@@ -51,26 +63,28 @@ def read_market(text: str) -> Any:
             wanted = f"{'a row, a column and ' if indices else ''}one plain {field} number"
             raise InputError(f"Line {k}, {line!r}, needs {wanted}. Correct it.")
     body = "".join(" ".join(line.split()).replace("+", "") + "\n" for line in lines.values())
-    return scipy.io.mmread(io.BytesIO((header + body).encode()), spmatrix=False)
+    table = scipy.io.mmread(io.BytesIO((header + body).encode()), spmatrix=False)
+    return without_marks(table, marks | {R_MISSING})
 
 
-def read_npz(file: Path, name: str | None) -> Any:
-    with np.load(file, allow_pickle=False) as archive:
-        unpacked = sum(member.file_size for member in archive.zip.infolist())
-        within(BYTE_LIMIT, unpacked, "bytes, unpacked", TOO_LARGE)
-        if name is None and {"format", "shape", "data"} <= set(archive.files):
-            return sp.load_npz(file)
-        return archive[_choose(archive.files, name)]
-
-
-def read_mat(file: Path, name: str | None) -> Any:
-    try:
+def read_array(file: Path, name: str | None, marks: set[str]) -> Any:
+    if file.suffix.lower() == ".npy":
+        table = np.load(file, mmap_mode="r", allow_pickle=False)
+    elif file.suffix.lower() == ".npz":
+        with np.load(file, allow_pickle=False) as archive:
+            unpacked = sum(member.file_size for member in archive.zip.infolist())
+            within(BYTE_LIMIT, unpacked, "bytes, unpacked", TOO_LARGE)
+            is_sparse = name is None and {"format", "shape", "data"} <= set(archive.files)
+            table = sp.load_npz(file) if is_sparse else archive[_choose(archive.files, name)]
+    else:
         shapes = {variable: shape for variable, shape, _ in scipy.io.whosmat(file)}
-    except NotImplementedError:
-        raise InputError("SciPy does not read MATLAB's format 7.3. Save it with '-v7'.") from None
-    name = _choose(list(shapes), name)
-    check_rows(shapes[name])
-    return scipy.io.loadmat(file, variable_names=[name], spmatrix=False)[name]
+        name = _choose(list(shapes), name)
+        check_rows(shapes[name])
+        table = scipy.io.loadmat(file, variable_names=[name], spmatrix=False)[name]
+    check_rows(table.shape)
+    if hasattr(table, "indptr"):
+        table.check_format()  # SciPy trusts a file's indices, and damaged ones crash it
+    return without_marks(table, marks)
 
 
 def read_sheet(file: Path, name: str | None, skip_rows: int) -> Lines:

@@ -1,21 +1,17 @@
 """Reading a partial symmetric matrix from a file."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
 from .. import _checks as check
-from .._errors import BmmcError, InputError
-from .._model.entries import coordinates
+from .._errors import InputError
 from .._model.partial import partial_matrix
 from . import formats
-from .cells import TOO_LARGE, split_text
-
-R_MISSING = "1e308"  # what R's writeMM writes for NA
+from .cells import TOO_LARGE, read_cells
+from .files import reading
 
 
 def read_matrix(
@@ -83,57 +79,23 @@ def read_matrix(
         raise InputError(f"diagonal and pairs are True or False; got {diagonal!r}, {pairs!r}.")
     if isinstance(missing, str) or not isinstance(missing, Iterable):
         missing = [missing]
-    marks = UNOBSERVED | {str(mark).strip().lower() for mark in missing}
-    layout = Layout(decimal, labels, marks, diagonal, pairs)
-    try:
+    marks = {str(mark).strip().lower() for mark in missing}
+    layout = Layout(decimal, labels, UNOBSERVED | marks, diagonal, pairs)
+    with reading(path, "Check the path, or save it again: as CSV, or in MATLAB with '-v7'."):
         file = Path(path)
         check.within(formats.BYTE_LIMIT, file.stat().st_size, "bytes", TOO_LARGE)
         kind = file.suffix.lower()
         if kind in (".xls", ".ods", ".json", ".parquet", ".gz", ".zip"):
             raise InputError(f"bmmc does not read {kind} files. Save the table as CSV.")
-        if kind == ".npy":
-            table = np.load(file, mmap_mode="r", allow_pickle=False)
-        elif kind == ".npz":
-            table = formats.read_npz(file, name)
-        elif kind == ".mat":
-            table = formats.read_mat(file, name)
+        if kind in (".npy", ".npz", ".mat"):
+            table = formats.read_array(file, name, marks)
         elif kind in (".mtx", ".mm"):
-            table = formats.read_market(file.read_text(encoding=encoding, errors="replace"))
-            marks = marks | {R_MISSING}
+            table = formats.read_market(file.read_text(encoding, errors="replace"), marks)
         elif kind == ".xlsx":
             table = read_table(formats.read_sheet(file, name, skip_rows), layout)
         else:
-            text = file.read_text(encoding=encoding)
-            table = read_table(split_text(text, sep, skip_rows), layout)
-        if not hasattr(table, "columns"):
-            formats.check_rows(table.shape)
-        return _symmetric_frame(_without_marks(table, marks - UNOBSERVED), diagonal, tol, kind)
-    except BmmcError as error:
-        raise type(error)(f"{path}: {error}") from None
-    except UnicodeError:
-        raise InputError(
-            f"{path} is not {encoding} text. Save it as UTF-8, or pass its encoding, such as "
-            "encoding='cp1252' or encoding='utf-16'."
-        ) from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error}") from None
-    except Exception as error:  # each library has errors of its own for a damaged file
-        raise InputError(f"Cannot read {path}: {error}. Save it again, or as CSV.") from error
-
-
-def _without_marks(table: Any, marks: set[str]) -> Any:
-    """Put NaN for the marks that are numbers, however the file spells them."""
-    if sp.issparse(table):
-        if table.format in ("csr", "csc", "bsr"):
-            table.check_format()  # SciPy trusts a file's indices, and damaged ones crash it
-        table = coordinates(table)
-        return sp.coo_array((_without_marks(table.data, marks), table.coords), shape=table.shape)
-    for mark in marks:
-        with suppress(ValueError):
-            marked = table == float(mark)
-            is_frame = hasattr(table, "columns")
-            table = table.mask(marked) if is_frame else np.where(marked, np.nan, table)
-    return table
+            table = read_table(read_cells(file, encoding, sep, skip_rows), layout)
+        return _symmetric_frame(table, diagonal, tol, kind)
 
 
 def _symmetric_frame(table: Any, diagonal: bool, tol: float, kind: str) -> Any:

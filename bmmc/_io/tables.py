@@ -12,6 +12,7 @@ from .._checks import Array
 from .._errors import InputError
 from .._model.partial import is_count, require_distinct
 from .cells import Lines
+from .formats import without_marks
 
 UNOBSERVED = {"", "na", "n/a", "nan", "-nan", "-nan(ind)", "#n/a", "<na>", "null", "none", "?"}
 NUMBER = r"[-+]?(\d+[.]?\d*|[.]\d+)([eE][-+]?\d+)?"
@@ -120,24 +121,33 @@ def _find_labels(cells: Array, shape: tuple[int, int], layout: Layout) -> tuple[
         return False, False
     if top[0] == "0" and is_count(top):
         return True, True
-    if top != side or _could_be_labels(top, cells[1:, 1:], layout):
+    if top != side or _could_be_labels(top, cells[1:], layout):
         raise _labels_or_data(top)
     return False, False
 
 
-def _could_be_labels(top: list[str], rest: Array, layout: Layout) -> bool:
+def _could_be_labels(top: list[str], below: Array, layout: Layout) -> bool:
     """Beside an empty corner, numbers are a row of data only if nothing sets them apart."""
     if not all(map(NUMERIC.fullmatch, top)):
         return False
-    has_fewer_decimals = _decimals(top) < _decimals(rest.ravel())
-    corner_is_only_gap = not any(cell.lower() in layout.missing for cell in rest.diagonal())
-    if len(top) == 2:  # any two numbers are sorted
-        if not all(map(str.isdecimal, top)):
-            return has_fewer_decimals and corner_is_only_gap
+    has_fewer_decimals = _decimals(top) < _decimals(below.ravel())
+    corner_is_only_gap = not any(cell.lower() in layout.missing for cell in below.diagonal(1))
+    if len(top) > 2:
+        alone_is_sorted = _are_sorted([top]) and not _are_sorted([top, *below])
+        return has_fewer_decimals or corner_is_only_gap or alone_is_sorted or is_count(top)
+    # Two numbers are always sorted, and often have one of the other marks by chance.
+    if all(map(str.isdecimal, top)):
         return has_fewer_decimals or is_count(top) or min(map(len, top)) > 2
-    steps = np.diff(pd.to_numeric([cell.replace(",", ".") for cell in top], errors="coerce"))
-    are_sorted = bool((steps > 0).all() or (steps < 0).all())
-    return are_sorted or has_fewer_decimals or corner_is_only_gap
+    return has_fewer_decimals and corner_is_only_gap
+
+
+def _are_sorted(rows: list[Any]) -> bool:
+    """Whether the numbers rise along every row, or fall along every row."""
+    steps: list[float] = []
+    for row in rows:
+        numbers = pd.to_numeric([cell.replace(",", ".") for cell in row], errors="coerce")
+        steps.extend(np.diff(numbers[~np.isnan(numbers)]))
+    return all(step > 0 for step in steps) or all(step < 0 for step in steps)
 
 
 def _decimals(cells: Iterable[str]) -> int:
@@ -172,12 +182,12 @@ def _labelled(cells: pd.DataFrame, has_top: bool, has_side: bool, layout: Layout
         columns = header[1:] if has_corner else header
         if not has_top or layout.labels == "rows":
             columns = rows
+    require_distinct(rows)
     if len(columns) > len(rows):
         extra = next((label for label in columns if label and label not in rows), columns[-1])
         raise InputError(f"Column {extra!r} has no row. Remove it, or add its row. {TITLE}")
     if "" in columns or len(columns) < len(rows):
         raise InputError(f"A column has no label. Add one, or delete the column. {TITLE}")
-    require_distinct(rows)
     require_distinct(columns)
     if not layout.diagonal and body.shape[1] == len(rows) - 1:
         body = body.assign(last="")
@@ -201,7 +211,8 @@ def _square(cells: pd.DataFrame, n: int, *, labelled: bool = False) -> pd.DataFr
             f"The table is not square: it has {len(cells)} rows and {cells.shape[1]} columns of "
             f"data. {TITLE} For numbers as labels, pass labels=True; for a triangle without its "
             "diagonal, diagonal=False; for lines of row, column and value, pairs=True. For "
-            "decimal commas, pass decimal=',' and use another separator."
+            "decimal commas, pass decimal=',' and use another separator. Between spaces, write "
+            "NA in each empty cell."
         )
     used = used[:n, :n]
     stray = np.flatnonzero(~used.any(axis=1) & used.any(axis=0))
@@ -231,4 +242,4 @@ def _numbers(body: pd.DataFrame, layout: Layout) -> Array:
             place = f"Line {body.index[i]}, column {body.columns[j]}"
             raise InputError(f"{place} holds {cell!r}, which is not a finite number. {cure}")
         values[i, j] = value
-    return values
+    return without_marks(values, layout.missing - UNOBSERVED)

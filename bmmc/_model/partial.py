@@ -137,7 +137,10 @@ def _order_by_name(rows: list[Any], columns: list[Any]) -> list[int] | None:
 def require_distinct(labels: list[Any]) -> None:
     if len(set(labels)) < len(labels):
         twice = next(label for label in labels if labels.count(label) > 1)
-        raise InputError(f"The label {twice!r} is used twice. Give each row its own.")
+        raise InputError(
+            f"The label {twice!r} is used twice. Give each row its own. If this is a list of "
+            "pairs, keep just three columns: row, column and value."
+        )
 
 
 def is_count(labels: list[Any], prefix: str = "") -> bool:

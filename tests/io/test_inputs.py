@@ -1,5 +1,6 @@
 """Files as other programs save them. Each holds entries of zzᵀ."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -117,12 +118,49 @@ def test_forms_of_a_table_without_its_diagonal(tmp_path, text, options):
         ("level_0,level_1,0\na,a,1\na,b,2\n", {}, "labels=True"),
         ("a,b,1\nb,a,2\n", {}, "disagree"),
         ("1.25 2 3 4\n2 4    8\n3 6 9 12\n4  12 16\n", {}, "Write NA"),
+        (" 0.72 -0.63\n      -0.56\n           \n", {}, "line of spaces.*Write NA"),
+        ("0    1     2\n  0.72 -0.63\n       -0.56\n", {}, "are labels.*Write NA"),
+        ("0\n1  0.72\n2 -0.63 -0.56\n", {}, "are labels.*Write NA"),
+        (",10,20,30\n10,,7,4\n20,7,,9\n30,4,9,\n", {}, "labels=True"),
+        ("i,j,v,note\na,a,1,\na,b,2,x\n", {}, "just three columns"),
         ("1,2\n2,4\n", {"diagonal": False}, "values on the diagonal"),
     ],
 )
 def test_what_could_be_misread_is_refused(tmp_path, text, options, cause):
     with pytest.raises(bmmc.InputError, match=cause):
         read(tmp_path, text, **options)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_blank_rows_and_diagonals_between_spaces_are_never_misread(tmp_path, seed):
+    draw = np.random.default_rng(seed)
+    blank_row = [(seed % 4, k) for k in range(4)]
+    hidden = [DIAGONAL, blank_row, draw.integers(4, size=(3, 2))][seed % 3]
+    matrix = table(4, hidden)
+    shown = [np.ones((4, 4)), np.tri(4), np.tri(4).T][draw.integers(3)]
+    names = [HEALTH, None][draw.integers(2)]
+    frame = pd.DataFrame(np.where(shown, matrix, NAN), names, names)
+    sides = {"header": bool(draw.integers(2)), "index": bool(draw.integers(2))}
+    for write in (partial(frame.to_csv, sep=" "), frame.to_string):
+        np.testing.assert_array_equal(read(tmp_path, write(na_rep="NA", **sides)), matrix)
+        try:
+            found = read(tmp_path, write(na_rep="", **sides))
+        except bmmc.InputError as error:
+            assert "NA in each empty cell" in str(error)
+        else:
+            np.testing.assert_array_equal(found, matrix)
+
+
+def test_a_gap_beside_labels_keeps_its_column(tmp_path):
+    text = "a  0.81  0.72 -0.63\nb  0.72  0.64\nc -0.63        0.49\n"
+    np.testing.assert_array_equal(read(tmp_path, text), table(3, [(1, 2)]))
+
+
+@pytest.mark.parametrize("z", [[1, 2, 3, 4], [10, 9, 5, 3, 2]])
+def test_a_sorted_first_row_is_data_if_every_row_is_sorted(tmp_path, z):
+    matrix = np.where(np.eye(len(z)), NAN, np.outer(z, z))
+    text = pd.DataFrame(matrix).to_csv(header=False, index=False, float_format="%g")
+    np.testing.assert_array_equal(read(tmp_path, text), matrix)
 
 
 def test_a_plus_sign_in_matrix_market(tmp_path):
