@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Theorem 4: gradient methods fail
 #
-# Here is a problem whose answer is unique, and which [an elementary algorithm](proposition1.ipynb) solves at once. Hand it to a gradient method with a random start. How often does the method find the answer?
+# Take a problem whose answer is unique, and which a walk through its graph solves at once. Hand it to a gradient method with a random start. How often does the method find the answer?
 #
-# We [watched the two side by side](proposition1.ipynb) on a ring with four large entries. Under descent each of them soon committed to a sign of its own, as if by tossing a coin, and the small entries between them were too weak to turn it back. Four fair coins agree one time in eight. With more coins, the paper's answer is: exponentially rarely.
+# We [watched the two side by side](proposition1.ipynb) on a ring with four large entries. Under descent each of them soon committed to a sign of its own, as if by tossing a coin, and the small entries between them were too weak to turn it back. Four fair coins agree one time in eight. With more coins, success becomes exponentially rare.
 #
 # [Lemma 2](lemma2.ipynb) gave us a problem with $2^{\lceil n/2\rceil}$ global minima, whose basins are all equally likely. A small perturbation of the truth leaves two of those minima global and makes the rest spurious. It changes at once which minima are *right*, but it hardly changes where the flow *goes* ([Fig. 1](#fig-perturbed-basins)). The work of this chapter is to prove that "hardly", for a flow that runs for ever.
 
