@@ -10,7 +10,8 @@ from pathlib import Path
 from .harness import benchmark, report
 
 ROOT = Path(__file__).parents[1]
-TYPICAL, SLOWEST = "theorem1", "figure2"  # as `pages` finds them
+TYPICAL = "theorem1"
+SLOWEST = ("figure2", "theorem4")  # `pages` times them all
 
 
 def make(*arguments: str) -> float:
@@ -25,7 +26,7 @@ def book() -> None:
     with tempfile.TemporaryDirectory() as empty:
         os.environ["NUMBA_CACHE_DIR"] = empty  # as in a fresh clone
         report("make book, with no kernel compiled yet", make("book"), "s", below=180)
-        for name in TYPICAL, SLOWEST:
+        for name in TYPICAL, *SLOWEST:
             shutil.rmtree(ROOT / "_build/page", ignore_errors=True)
             for turn in "the first preview", "a later preview":
                 seconds = make("page", f"NAMES={name}")

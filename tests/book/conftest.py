@@ -12,7 +12,8 @@ from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
-expect.set_options(timeout=120_000)  # long enough for a busy machine: only a failure waits it out
+PATIENCE = 120_000  # milliseconds, enough for a busy machine: only a failure waits them out
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +46,15 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER, args=[*quiet, "--disable-quic"])
 
 
-@pytest.fixture
-def page(browser):
+@pytest.fixture(scope="module")
+def tab(browser):
+    """A module's tests share it, because a new tab costs as much as checking a page."""
     with browser.new_context(viewport={"width": 375, "height": 800}, offline=True) as context:
+        context.set_default_timeout(PATIENCE)
         yield context.new_page()
+
+
+@pytest.fixture
+def page(tab):
+    tab.goto("about:blank")
+    return tab

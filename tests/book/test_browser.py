@@ -39,21 +39,16 @@ def anchors(path):
 
 
 @pytest.fixture(scope="module")
-def tab(browser):
-    """One tab for all the pages, and what goes wrong in it. A new tab would double the work."""
-    with browser.new_context(viewport={"width": 375, "height": 800}, offline=True) as context:
-        context.set_default_timeout(300_000)  # a busy machine takes over the usual 30 s
-        page, faults = context.new_page(), []
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-        page.on("requestfailed", lambda request: faults.append(request.url))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        yield page, faults
+def faults(tab):
+    found = []
+    tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or found.append(r.url))
+    tab.on("requestfailed", lambda request: found.append(request.url))
+    tab.on("pageerror", lambda error: found.append(str(error)))
+    return found
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_the_page_is_whole(site, tab, name):
-    page, faults = tab
-    page.goto("about:blank")
+def test_the_page_is_whole(site, page, faults, name):
     faults.clear()
     page.goto((site / name).with_suffix(".html").as_uri())
     page.evaluate(
@@ -99,8 +94,7 @@ def faults_of_access(page, **options):
     ]
 
 
-def test_a_solution_opens_by_keyboard_with_its_code(site, tab):
-    page, _ = tab
+def test_a_solution_opens_by_keyboard_with_its_code(site, page):
     page.goto((site / "notebooks/theorem1.html").as_uri())
     fold = page.locator("details:not([class]):has(.cell)").first
     assert not fold.locator(".cell").is_visible()
