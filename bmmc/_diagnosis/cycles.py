@@ -5,10 +5,9 @@ above, and a large one from below too. Those are bounds on differences of the 2n
 so shortest paths meet them all, unless some of them form a negative cycle.
 """
 
-import networkx as nx
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from .._checks import Array
 from .._model.problem import Problem
@@ -54,8 +53,12 @@ def solve(problem: Problem, tol: float, guess: Array) -> Array | Conflict:
 
 def _chain(implies: sp.csr_array, start: int, end: int) -> Places:
     """The entries along a shortest chain of implications."""
-    path = nx.shortest_path(nx.from_scipy_sparse_array(implies), start, end)
-    return list(nx.utils.pairwise(int(node) % (implies.shape[0] // 2) for node in path))
+    parents = breadth_first_order(implies, start)[1]
+    n, places = len(parents) // 2, []
+    while end != start:
+        places.append((parents[end] % n, end % n))
+        end = parents[end]
+    return places[::-1]
 
 
 def _shortest_paths(

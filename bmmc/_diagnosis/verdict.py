@@ -7,9 +7,10 @@ import numpy as np
 from .._checks import Array
 from .._model.entries import products
 from .._model.problem import Problem, with_values
+from .._solvers.fitting import leading_factor
 from . import conflicts, cycles, higher_rank, rank_one
 from .deduction import EXACT, Conflict, Deduction, Places, misfit, relative_errors
-from .search import SLACKS, fit_within, fits, second_completion, spectral_fit
+from .search import SLACKS, fit_within, fits, second_completion
 
 ROUNDING = 1e-12  # a conflict must outlast this much more than tol, to cover our own arithmetic
 LOWER_RANKS = 8  # the highest that is tried below the given one; each may cost as much again
@@ -87,7 +88,7 @@ def _deduce(problem: Problem, tol: float, noise: float = 0) -> Deduction:
     if problem.rank == 1:
         return rank_one.deduce(problem, tol)
     if len(problem.values) == problem.n**2:
-        return Deduction("unique", spectral_fit(problem), FULL)
+        return Deduction("unique", leading_factor(problem.observed, problem.rank), FULL)
     found = higher_rank.deduce(problem, tol, noise)
     if found.verdict != "unknown":
         return found

@@ -16,6 +16,7 @@ from .._model.patterns import (
 )
 from .._model.problem import Problem, as_problem
 
+ILL_CONDITIONED = 1e8  # inverting such a block loses half of the digits
 ELSEWHERE = "bmmc.diagnose tries other ways, and may still complete it."
 
 
@@ -66,10 +67,9 @@ def complete(problem: Problem, *, tol: float | None = 1e-6) -> Array:
     try:
         return _complete(problem, graphs, strength, tol)
     except InconsistentError as error:
-        conditions = np.linalg.norm(graphs.blocks, axis=(1, 2)) / np.where(
-            strength, strength, np.inf
-        )
-        if conditions.max() < 1e8:
+        sizes = np.linalg.norm(graphs.blocks, axis=(1, 2))
+        conditions = sizes / np.where(strength > 0, strength, np.inf)  # of the inverted blocks
+        if conditions.max() < ILL_CONDITIONED:
             raise
         i, j = graphs.full[conditions.argmax()]
         raise HypothesisError(
@@ -143,9 +143,13 @@ def along_forest(m: int, edges: Array, blocks: Array, roots: Array) -> tuple[Arr
     x, side = np.zeros((m, r, r)), np.zeros(m)
     x[roots], side[roots] = np.eye(r), 1
     side[children] = (-1) ** depth[children]
-    for parent, child, link in zip(parents, children, links, strict=True):
-        # A division costs a tenth of a call to LAPACK.
-        x[child] = link / x[parent] if r == 1 else np.linalg.solve(x[parent], link).T
+    if r == 1:  # a division costs a thirtieth of a call to LAPACK
+        flat = x.reshape(m)
+        for parent, child, link in zip(parents, children, links.ravel(), strict=True):
+            flat[child] = link / flat[parent]
+    else:
+        for parent, child, link in zip(parents, children, links, strict=True):
+            x[child] = np.linalg.solve(x[parent], link).T
     return x, side
 
 

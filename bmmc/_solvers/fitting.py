@@ -20,6 +20,12 @@ SETTLED = 1e-13  # a relative step, or a damping, below this is lost to rounding
 ROUGHLY = {"rtol": 1e-3, "atol": 1e-15, "maxiter": 200}  # the next step mends the rest
 
 
+def leading_factor(matrix: Array, rank: int) -> Array:
+    """A factor of the nearest PSD matrix of at most this rank, by Eckart and Young."""
+    values, vectors = np.linalg.eigh(matrix)  # asked for a part, LAPACK may drop repeated values
+    return vectors[:, -rank:] * np.sqrt(values[-rank:].clip(0))
+
+
 def least_squares(
     rows: Array, cols: Array, values: Array, start: Array, *, slack: float = 0, max_iter: int = 60
 ) -> Array:

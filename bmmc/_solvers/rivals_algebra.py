@@ -7,7 +7,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-import scipy.linalg
 import scipy.sparse as sp
 
 from .. import _checks as check
@@ -15,17 +14,10 @@ from .._checks import Array
 from .._errors import HypothesisError
 from .._model.problem import Problem, as_problem
 from .completion import complete
-from .fitting import least_squares
+from .fitting import leading_factor, least_squares
 from .rivals import TOL, one_start, safe_descent
 
 NOISY = "If they are noisy, pass the norm of the noise as slack."
-
-
-def _leading_factor(matrix: Array, rank: int) -> Array:
-    """A factor of the nearest positive semidefinite matrix of at most this rank."""
-    n = len(matrix)
-    values, vectors = scipy.linalg.eigh(matrix, subset_by_index=(n - rank, n - 1))
-    return vectors * np.sqrt(values.clip(0))
 
 
 def spectral_start(problem: Problem, x0: Any = None, **options: Any) -> Array:
@@ -35,7 +27,7 @@ def spectral_start(problem: Problem, x0: Any = None, **options: Any) -> Array:
     meant for random masks. `x0` plays no part. Options go to `descend`.
     """
     filled = np.nan_to_num(as_problem(problem).observed)
-    return safe_descent(problem, _leading_factor(filled, problem.rank), **options)
+    return safe_descent(problem, leading_factor(filled, problem.rank), **options)
 
 
 def alternating_least_squares(
@@ -64,7 +56,7 @@ def alternating_least_squares(
         previous, v = v, partner(u)
         if np.linalg.norm(v - previous) <= tol * np.linalg.norm(v):
             break
-    return _leading_factor((u @ v.T + v @ u.T) / 2, r)
+    return leading_factor((u @ v.T + v @ u.T) / 2, r)
 
 
 def gauss_newton(problem: Problem, x0: Any, *, max_iter: int = 50) -> Array:
@@ -105,7 +97,7 @@ def semidefinite_relaxation(
             raise HypothesisError(f"The solver gave up on these data. {NOISY}") from error
     if matrix.value is None:
         raise HypothesisError(f"No positive semidefinite matrix fits the data. {NOISY}")
-    return _leading_factor(matrix.value, n)
+    return leading_factor(matrix.value, n)
 
 
 def graph_algorithm(problem: Problem, x0: Any = None) -> Array:

@@ -162,6 +162,13 @@ def test_a_band_with_a_column_to_spare_is_ambiguous():
     assert checked(np.where((gaps > 0) & (gaps <= 3), z @ z.T, NAN), 3).verdict == "ambiguous"
 
 
+@pytest.mark.parametrize("rank", [2, 3])
+def test_two_full_blocks_can_turn_against_each_other(rank):
+    z = np.random.default_rng(0).standard_normal((20, rank))
+    blocks = np.kron(np.eye(2), np.ones((10, 10)))
+    assert checked(np.where(blocks, z @ z.T, NAN), rank).verdict == "ambiguous"
+
+
 def test_rows_in_much_smaller_units_are_pointed_out():
     assert "rescale" in checked([[4e8, 1e4, 2e3], [1e4, 1, 0.9], [2e3, 0.9, 1]]).reason
 

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from cases import generic
 
 from bmmc._model.entries import products
-from bmmc._solvers.fitting import least_squares, normal_solver
+from bmmc._solvers.fitting import leading_factor, least_squares, normal_solver
 
 
 @pytest.mark.parametrize(("p", "dense"), [(0.8, 100), (0.8, 0), (0.25, 0)])
@@ -25,3 +25,9 @@ def test_rough_steps_still_reach_rounding():
     start = instance.factor + 0.1 * np.random.default_rng(0).standard_normal((150, 3))
     x = least_squares(*instance.problem.entries, instance.problem.values, start)
     assert instance.error(x) < 1e-13
+
+
+@pytest.mark.parametrize("n", range(16, 22))
+def test_a_leading_factor_keeps_repeated_eigenvalues(n):
+    x = leading_factor(1 + np.eye(n), 2)
+    np.testing.assert_allclose(np.linalg.eigvalsh(x.T @ x), [1, n + 1])
