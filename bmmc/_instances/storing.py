@@ -15,7 +15,7 @@ from .._checks import Array
 from .._errors import InputError
 from .._io.files import reading, write_bytes
 from .._model.frozen import changed
-from .._model.losses import TERMS
+from .._model.losses import TERMS, arguments_of
 from .._model.problem import Problem
 from .instance import About, Instance, family_of
 
@@ -139,7 +139,7 @@ def _term_record(role: str, term: Any) -> Record:
             f"A file holds no code, so it cannot keep your own {role}, {type(term).__name__}. Save "
             "instance.with_loss(None, penalty=None), and call with_loss again after loading."
         )
-    arguments = {f"{role}_{key}": getattr(term, kept) for key, kept in TERMS[type(term)].items()}
+    arguments = {f"{role}_{key}": value for key, value in arguments_of(term).items()}
     return {role: type(term).__name__} | arguments
 
 

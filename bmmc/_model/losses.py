@@ -104,3 +104,9 @@ TERMS: dict[type, dict[str, str]] = {
     Coupled: {"a": "_a", "b": "_b"},
     RowNormPenalty: {"alpha": "_alpha", "weight": "_weight"},
 }
+
+
+def arguments_of(term: Loss | Penalty | None) -> dict[str, Any]:
+    """The arguments that rebuild a built-in term. None has none."""
+    kept = {} if term is None else TERMS[type(term)]
+    return {name: getattr(term, attribute) for name, attribute in kept.items()}

@@ -14,8 +14,9 @@ from .._checks import Array, Seed
 from .._errors import InputError
 from .._model.problem import Problem, loss_of
 from .._model.terms import Entries, Loss
-from .descent import descend, end_points, starting_points
+from .descent import descend, end_points, kernel_for, starting_points
 from .newton import norms, refine
+from .rules import Adam, Momentum, Rule, Slope
 
 
 def _batched(optimiser: Callable[..., Array]) -> Callable[..., Array]:
@@ -43,9 +44,11 @@ def gradient_flow(problem: Problem, x0: Array, *, time: float = 100, tol: float 
     array([[2.]])
     """
     time, tol = check.real("time", time), check.real("tol", tol, zero=True)
+    kernel = kernel_for(problem, Slope(), len(x0))
 
     def field(_: float, state: Array) -> Array:
-        return -problem.gradient(state.reshape(-1, *x0.shape[1:])).ravel()
+        points = state.reshape(-1, *x0.shape[1:])
+        return -(kernel.once(points) if kernel else problem.gradient(points)).ravel()
 
     now, active = 0.0, np.arange(len(x0))
     while now < time and active.size:
@@ -74,7 +77,8 @@ def momentum(
     problem: Problem, x0: Array, *, step: float = 0.01, decay: float = 0.8, max_iter: int = 200
 ) -> Array:
     """Run the heavy-ball method for a fixed number of steps."""
-    return _accelerate(problem, x0, step, decay, max_iter, look_ahead=False)
+    rule = Momentum(check.real("decay", decay, zero=True))
+    return _iterate(problem, x0, rule, step, check.integer("max_iter", max_iter))
 
 
 @check.renamed(steps="max_iter")
@@ -83,18 +87,22 @@ def nesterov(
     problem: Problem, x0: Array, *, step: float = 0.01, decay: float = 0.8, max_iter: int = 200
 ) -> Array:
     """Run Nesterov's method, which takes the gradient where the momentum is about to lead."""
-    return _accelerate(problem, x0, step, decay, max_iter, look_ahead=True)
+    rule = Momentum(check.real("decay", decay, zero=True), look_ahead=True)
+    ahead = _iterate(problem, x0, rule, step, check.integer("max_iter", max_iter) - 1)
+    return _iterate(problem, ahead, Rule(), step, 1)
 
 
-def _accelerate(
-    problem: Problem, x: Array, step: float, decay: float, max_iter: int, *, look_ahead: bool
-) -> Array:
-    step, decay = check.real("step", step), check.real("decay", decay, zero=True)
-    velocity = np.zeros_like(x)
-    for _ in range(check.integer("max_iter", max_iter)):
-        velocity *= decay
-        velocity -= step * problem.gradient(x + velocity if look_ahead else x)
-        x += velocity
+def _iterate(problem: Problem, x: Array, rule: Rule, step: float, count: int) -> Array:
+    """Apply a rule `count` times. A start that overflows does not come back finite."""
+    step = check.real("step", step)
+    if kernel := kernel_for(problem, rule, len(x)):
+        _, slopes = kernel.run(x, step, min(count, 2**62), tol=0.0)
+        x[~np.isfinite(slopes)] = np.nan
+        return x
+    memory, clock = [0.0] * rule.memories, [0.0] * rule.clocks
+    for _ in range(count):
+        clock = rule.tick(clock)
+        x = rule.move(x, problem.gradient(x), step, memory, clock)
     return x
 
 
@@ -126,21 +134,16 @@ def sgd(
         raise InputError(f"fraction is a share of the entries, at most 1; got {fraction}.")
     draw = np.random.default_rng(check.seed_of(rng))
     loss = _Sampled(loss_of(problem), fraction, draw)
-    noisy = problem.with_loss(loss)
-    return _polish(problem, _accelerate(noisy, x0, step, 0, max_iter, look_ahead=False))
+    noisy, count = problem.with_loss(loss), check.integer("max_iter", max_iter)
+    return _polish(problem, _iterate(noisy, x0, Rule(), step, count))
 
 
 @check.renamed(steps="max_iter")
 @_batched
 def adam(problem: Problem, x0: Array, *, step: float = 0.02, max_iter: int = 250) -> Array:
     """Run Adam, with decay rates 0.9 and 0.999, and polish the result as `sgd` does."""
-    step, mean, square = check.real("step", step), np.zeros_like(x0), np.zeros_like(x0)
-    for k in range(1, check.integer("max_iter", max_iter) + 1):
-        gradient = problem.gradient(x0)
-        mean += 0.1 * (gradient - mean)
-        square += 0.001 * (gradient**2 - square)
-        x0 -= step * mean / (1 - 0.9**k) / (np.sqrt(square / (1 - 0.999**k)) + 1e-8)
-    return _polish(problem, x0)
+    count = check.integer("max_iter", max_iter)
+    return _polish(problem, _iterate(problem, x0, Adam(), step, count))
 
 
 def _polish(problem: Problem, x: Array) -> Array:

@@ -1,21 +1,26 @@
 """Gradient descent with a constant step, on many starts at once."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _checks as check
 from .._checks import Array
 from .._markdown import table
+from .._model.losses import TERMS
 from .._model.meter import Meter, meter_of
-from .._model.problem import Problem, as_problem, is_plain, rounding, unmetered
+from .._model.problem import Problem, as_problem, rounding, unmetered
 from .._model.stacks import as_stack
+from .rules import Rule
+
+if TYPE_CHECKING:
+    from .kernel import Kernel
 
 RANK_LIMIT = 1_000
 TRAJECTORY_LIMIT = 2**27  # numbers, or 1 GB
 COMPILED_RANKS = 64  # the kernel is unrolled by rank, and above this takes too long to compile
+WATCHED = 8  # further steps in which an unfinished start must keep lowering f
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,9 +73,9 @@ def descend(
 ) -> Descent:
     """Run X ← X − step·∇f(X) from each start, until ‖∇f‖_F < `tol`.
 
-    Plain ℓ2 runs in a compiled kernel, which is built on first use for each rank and then
-    cached. Other losses, and ranks from 65 to the limit of 1,000, run in NumPy. The result
-    does not depend on the number of threads.
+    Plain ℓ2 and the terms in `bmmc.losses` run in a compiled kernel. Your own loss or penalty,
+    and ranks from 65 to the limit of 1,000, run in NumPy. The result does not depend on the
+    number of threads.
 
     Parameters
     ----------
@@ -98,22 +103,21 @@ def descend(
     step, tol = check.real("step", step), check.real("tol", tol, zero=True)
     max_iter = min(check.integer("max_iter", max_iter, 0), 2**62)
     threads = None if threads is None else check.integer("threads", threads)
-    meter, paths = meter_of(problem), None
-    compiled = is_plain(problem) and problem.rank <= COMPILED_RANKS
+    meter, paths, free = meter_of(problem), None, unmetered(problem)
+    kernel = None if trajectory else kernel_for(free, Rule(), 1 if meter else len(points))
     with np.errstate(over="ignore", invalid="ignore"):
-        if trajectory or (meter and (meter.path or not compiled)):
+        if trajectory or (meter and (meter.path or not kernel)):
             iterations, norms, paths = _in_turn(problem, points, step, max_iter, tol, trajectory)
-        elif meter:
-            iterations, norms = _charged(unmetered(problem), meter, points, step, max_iter, tol)
-        elif compiled:
-            iterations, norms = _compiled(problem, points, step, max_iter, tol, threads)
+        elif kernel and meter:
+            iterations, norms = _charged(kernel, meter, points, step, max_iter, tol)
+        elif kernel:
+            iterations, norms = kernel.run(points, step, max_iter, tol, threads)
         else:
             iterations, norms = _interpreted(problem, points, step, max_iter, tol)
-        problem = unmetered(problem)  # what follows only labels the ends, and moves none
         converged, diverged = norms < tol, ~np.isfinite(norms)
-        floor = 1e-12 * np.abs(problem.values).max(initial=0) ** 1.5
+        floor = 1e-12 * np.abs(free.values).max(initial=0) ** 1.5
         if (moving := ~converged & ~diverged & (norms > floor)).any():
-            diverged[moving] = _bouncing(problem, points[moving], step)
+            diverged[moving] = _bouncing(free, points[moving], step)  # only a label, so not charged
     return Descent(points, iterations, converged, diverged, paths)
 
 
@@ -121,42 +125,29 @@ def starting_points(problem: Problem, starts: Any) -> Array:
     return check.finite("starts", as_stack(as_problem(problem), starts, "starts")).copy()
 
 
-def _compiled(
-    problem: Problem, points: Array, step: float, max_iter: int, tol: float, threads: int | None
-) -> tuple[Array, Array]:
-    import numba  # slow to import, and needed nowhere else
+def kernel_for(
+    problem: Problem, rule: Rule, count: int, *, with_value: bool = False
+) -> "Kernel | None":
+    """The compiled form of a rule, if the terms are built in and no meter must count the calls."""
+    built_in = all(term is None or type(term) in TERMS for term in (problem.loss, problem.penalty))
+    if not built_in or problem.rank > COMPILED_RANKS or meter_of(problem):
+        return None
+    from .kernel import Kernel  # numba is slow to import
 
-    from . import kernel
-
-    cores = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    parts = np.array_split(points, max(1, min(cores, len(points) // 16)))
-    stop = np.zeros(1, dtype=bool)
-    settings = (step, max_iter, tol, stop)
-    # The main thread only waits, so that Ctrl-C reaches it and it can raise the flag.
-    with ThreadPoolExecutor(len(parts)) as pool:
-        try:
-            jobs = [
-                pool.submit(kernel.run, problem.entries, problem.values, part, *settings)
-                for part in parts
-            ]
-            while wait(jobs, timeout=0.2).not_done:
-                pass
-        finally:
-            stop[0] = True
-    iterations, norms = zip(*(job.result() for job in jobs), strict=True)
-    return np.concatenate(iterations), np.concatenate(norms)
+    return Kernel(problem, rule, count, with_value=with_value)
 
 
 def _charged(
-    problem: Problem, meter: Meter, points: Array, step: float, max_iter: int, tol: float
+    kernel: "Kernel", meter: Meter, points: Array, step: float, max_iter: int, tol: float
 ) -> tuple[Array, Array]:
     """Run the kernel on one start after another, and charge a gradient for each iterate."""
     iterations, norms = np.zeros(len(points), dtype=int), np.zeros(len(points))
+    rank = points.shape[2]
     for k, point in enumerate(points):
-        meter.charge("gradients", 1, problem.rank, point)
-        allowed = min(max_iter, meter.affordable(problem.rank))
-        (iterations[k],), (norms[k],) = _compiled(problem, point[None], step, allowed, tol, 1)
-        meter.charge("gradients", int(iterations[k]), problem.rank, point)
+        meter.charge("gradients", 1, rank, point)
+        allowed = min(max_iter, meter.affordable(rank))
+        (iterations[k],), (norms[k],) = kernel.run(point[None], step, allowed, tol)
+        meter.charge("gradients", int(iterations[k]), rank, point)
         if allowed < max_iter and tol <= norms[k] < np.inf:
             meter.stop()
     return iterations, norms
@@ -200,11 +191,14 @@ def _interpreted(
 
 def _bouncing(problem: Problem, points: Array, step: float) -> Array:
     """Too large a step can orbit for ever. Then some of the next steps fail to lower f."""
-    bouncing, value = np.zeros(len(points), dtype=bool), problem.value(points)
-    for _ in range(8):
-        gradient = problem.gradient(points)
-        points = points - step * gradient
-        promised = 1e-4 * step * np.einsum("knr,knr->k", gradient, gradient)
-        previous, value = value, problem.value(points)
-        bouncing |= ~(value <= previous - promised + rounding(problem, previous))
-    return bouncing
+    if kernel := kernel_for(problem, Rule(), len(points), with_value=True):
+        values, squares = kernel.trace(points, step, WATCHED + 1)
+    else:
+        values, squares = np.empty((2, WATCHED + 1, len(points)))
+        for k in range(WATCHED + 1):
+            gradient = problem.gradient(points)
+            values[k], squares[k] = problem.value(points), (gradient**2).sum(axis=(1, 2))
+            points -= step * gradient
+    before, after, promised = values[:-1], values[1:], 1e-4 * step * squares[:-1]
+    fell = after <= before - promised + rounding(problem, before)
+    return np.logical_not(fell.all(axis=0))

@@ -1,188 +1,192 @@
-"""The compiled core of `descend`. It is one file because numba's cache tracks files singly.
+"""Compiled loops that feed starts to the lanes of a step, for the built-in losses and penalty.
 
-Several starts advance together, one in each lane of a SIMD vector. Iterates are stored as
-[row][column][lane]. A lane whose start has finished takes the next start at once.
-
-The step is written with LLVM's vector type, because numba's own vectoriser keeps a row's
-partial sums in memory. LLVM lowers that type to whatever the processor offers.
+The loops stay in one file, because numba's cache tracks files singly.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from threading import Lock
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
 from .._checks import Array
+from .._model.losses import arguments_of
+from .._model.problem import Problem
+from .rules import Rule
+from .steps import (
+    ALPHA,
+    FLOOR,
+    HEAD,
+    SHARPNESS,
+    SQUARED_NORM,
+    STEP,
+    VALUE,
+    WEIGHT,
+    Form,
+    compiled_step,
+)
+from .vectors import SETTINGS, WIDTH
 
-INDEX, FLOAT = ir.IntType(64), ir.DoubleType()
 _COMPILING = Lock()
 
 
-def _lanes(rank: int) -> int:
-    """As many lanes as keep one row of X and of the gradient in 16 registers of 4 floats."""
-    return {1: 16, 2: 8, 3: 8}.get(rank, 4)
+class Kernel:
+    """A problem and a rule, made ready for stacks of about `count` points."""
 
-
-def _variable(build: Any, value: Any) -> Any:
-    """Return a slot that holds `value`. LLVM turns slots in the entry block into registers."""
-    with build.goto_entry_block():
-        slot = build.alloca(value.type)
-    build.store(value, slot)
-    return slot
-
-
-@contextmanager
-def _loop(build: Any, first: Any, last: Any) -> Iterator[Any]:
-    """Emit ``for k in range(first, last)``, and yield k."""
-    counter = _variable(build, first)
-    test, body, after = (build.append_basic_block() for _ in range(3))
-    build.branch(test)
-    build.position_at_end(test)
-    k = build.load(counter)
-    build.cbranch(build.icmp_signed("<", k, last), body, after)
-    build.position_at_end(body)
-    yield k
-    build.store(build.add(k, INDEX(1)), counter)
-    build.branch(test)
-    build.position_at_end(after)
-
-
-@intrinsic
-def _advance(typer: Any, shape: Any, n: Any, addresses: Any, source: Any, target: Any,
-             step: Any) -> Any:  # fmt: skip
-    """Write X − step·RX from offset `source` of `work` to `target`, and ‖RX‖² to offset 0.
-
-    `shape` is a tuple of length r, so that the rank is known when compiling. `addresses` are
-    those of the arrays ends, places, values and work.
-    """
-    rank = len(shape)
-    lanes = _lanes(rank)
-    vector = ir.VectorType(FLOAT, lanes)
-
-    def generate(context: Any, build: Any, signature: Any, arguments: Any) -> None:
-        _, n, addresses, source, target, step = arguments
-        ends, places, values, work = (
-            build.inttoptr(build.extract_value(addresses, k), kind.as_pointer())
-            for k, kind in enumerate([INDEX, ir.IntType(32), FLOAT, FLOAT])
+    def __init__(
+        self, problem: Problem, rule: Rule, count: int, *, with_value: bool = False
+    ) -> None:
+        (rows, cols), fields = problem.entries, {"observed": problem.values}
+        loss, penalty = arguments_of(problem.loss), arguments_of(problem.penalty)
+        self._head = np.zeros((len(HEAD), 1))
+        self._head[ALPHA], self._head[WEIGHT] = penalty.get("alpha", 0), penalty.get("weight", 0)
+        if huber := "width" in loss:
+            self._head[SHARPNESS] = 1 / loss.pop("width")
+            upper = rows <= cols
+            rows, cols = rows[upper], cols[upper]
+            fields = {"observed": problem.values[upper], "count": np.where(rows == cols, 1.0, 2.0)}
+        for name, table in loss.items():  # only a table's symmetric part acts on XXᵀ − M*
+            fields[name] = (table[rows, cols] + table[cols, rows]) / 2
+        ends = np.searchsorted(rows, np.arange(problem.n + 1))
+        self._tables = (ends.astype(np.int64), cols.astype(np.int32), np.array([*fields.values()]))
+        lanes = _lanes(problem.rank, count)
+        self._form = Form(
+            problem.rank, lanes, rule, tuple(fields), huber, bool(penalty), with_value
         )
-        source, target = build.gep(work, [source]), build.gep(work, [target])
-        zero = vector([0.0] * lanes)
-        fused = ir.Function(
-            build.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{lanes}f64"
-        )
+        self._step, self._n = compiled_step(self._form), problem.n
 
-        def item(array: Any, k: Any) -> Any:
-            return build.load(build.gep(array, [k]))
+    def run(
+        self, points: Array, step: float, max_iter: int, tol: float, threads: int | None = None
+    ) -> tuple[Array, Array]:
+        """Move `points` in place. Return each start's iterations and last gradient norm."""
+        iterations, norms = np.zeros(len(points), dtype=np.int64), np.zeros(len(points))
+        cores = max(1, min(threads or SETTINGS.NUMBA_NUM_THREADS, len(points) // self._form.lanes))
+        parts = zip(*(np.array_split(a, cores) for a in (points, iterations, norms)), strict=True)
+        stop = np.zeros(1, dtype=bool)
+        limits = (max_iter, tol, stop)
+        # The main thread only waits, so that Ctrl-C reaches it and it can raise the flag.
+        with ThreadPoolExecutor(cores) as pool:
+            try:
+                jobs = [pool.submit(self._call, _run, step, *part, *limits) for part in parts]
+                while wait(jobs, timeout=0.2).not_done:
+                    pass
+            finally:
+                stop[0] = True
+        for job in jobs:
+            job.result()
+        return iterations, norms
 
-        def splat(number: Any) -> Any:
-            single = build.insert_element(zero, number, ir.IntType(32)(0))
-            return build.shuffle_vector(single, zero, ir.VectorType(ir.IntType(32), lanes)(None))
+    def trace(self, points: Array, step: float, count: int) -> tuple[Array, Array]:
+        """Take `count` steps in place. Return f and ‖∇f‖² before each, with a row for each step."""
+        values, squares = np.empty((2, count, len(points)))
+        self._call(_trace, step, points, values, squares)
+        return values, squares
 
-        def row(base: Any, offset: Any) -> list[Any]:
-            starts = (build.gep(build.gep(base, [offset]), [INDEX(a * lanes)]) for a in range(rank))
-            return [build.bitcast(start, vector.as_pointer()) for start in starts]
+    def once(self, points: Array) -> Array:
+        """Return what one step of length 1 makes of the points."""
+        moved = points.copy()
+        self.trace(moved, 1.0, 1)
+        return moved
 
-        def accumulate(total: Any, left: Any, right: Any) -> None:
-            build.store(build.call(fused, [left, right, build.load(total)]), total)
-
-        norm = _variable(build, zero)
-        with _loop(build, INDEX(0), n) as i:
-            offset = build.mul(i, INDEX(rank * lanes))
-            own = [build.load(pointer, align=8) for pointer in row(source, offset)]
-            sums = [_variable(build, zero) for _ in range(rank)]
-            with _loop(build, item(ends, i), item(ends, build.add(i, INDEX(1)))) as entry:
-                place = build.zext(item(places, entry), INDEX)
-                other = [build.load(pointer, align=8) for pointer in row(source, place)]
-                residual = splat(item(values, entry))
-                for left, right in zip(own, other, strict=True):
-                    residual = build.call(fused, [left, right, residual])
-                for total, right in zip(sums, other, strict=True):
-                    accumulate(total, residual, right)
-            for pointer, old, total in zip(row(target, offset), own, sums, strict=True):
-                slope = build.load(total)
-                accumulate(norm, slope, slope)
-                new = build.call(fused, [splat(build.fneg(step)), slope, old])
-                build.store(new, pointer, align=8)
-        build.store(build.load(norm), row(work, INDEX(0))[0], align=8)
-
-    return numba.void(shape, n, addresses, source, target, step), generate
+    def _call(self, loop: Any, step: float, points: Array, *others: Any) -> None:
+        rule, lanes, size = self._form.rule, self._form.lanes, self._n * self._form.rank
+        head, pending = _aligned(len(HEAD), lanes), _aligned(size, lanes)
+        memory = _aligned(rule.clocks + rule.memories * size, lanes)
+        iterates = _aligned(2, size, lanes)
+        head[:] = self._head
+        head[STEP] = step
+        fixed = (self._n, *(array.ctypes.data for array in (*self._tables, head, pending, memory)))
+        arguments = (self._step, fixed, head, memory, iterates, points.reshape(-1, size), *others)
+        with _COMPILING:
+            compiled = _compiled(loop, tuple(map(numba.typeof, arguments)))
+        compiled(*arguments)
 
 
-def _run(shape: Any, lanes: int, ends: Array, places: Array, values: Array, work: Array,
-         points: Array, iterations: Array, norms: Array, step: float, max_iter: int, tol: float,
-         stop: Array) -> None:  # fmt: skip
-    addresses = (ends.ctypes.data, places.ctypes.data, values.ctypes.data, work.ctypes.data)
-    count, size = points.shape
-    source, target = lanes, lanes + size * lanes
+def _lanes(rank: int, count: int) -> int:
+    """Enough registers to hide an instruction's latency, but no more lanes than starts can fill."""
+    return min({1: 16, 2: 2 * WIDTH, 3: 8}.get(rank, WIDTH), 1 << (count - 1).bit_length())
+
+
+def _aligned(*shape: int) -> Array:
+    """Zeros that start on a cache line, and share none with another thread's arrays."""
+    size = int(np.prod(shape))
+    padded = np.zeros(size + 16)
+    return padded[-padded.ctypes.data % 64 // 8 :][:size].reshape(shape)
+
+
+def _run(
+    step: Any, fixed: Any, head: Array, memory: Array, iterates: Array, points: Array,
+    iterations: Array, norms: Array, max_iter: int, tol: float, stop: Array,
+) -> None:  # fmt: skip
+    """A lane whose start has finished takes the next start at once."""
+    (count, size), lanes, squares = points.shape, head.shape[1], head[SQUARED_NORM]
+    addresses = (iterates[0].ctypes.data, iterates[1].ctypes.data)
     owner, born = np.full(lanes, -1), np.zeros(lanes, dtype=np.int64)
-    floor, clock, taken = (tol / 4) ** 2, 0, 0
+    floors = head[FLOOR]  # an idle lane rests at the origin, and never falls below 0
+    now, clock, taken = 0, 0, 0
     while not stop[0]:
         deadline = -1
         for lane in range(lanes):
             if owner[lane] < 0 and taken < count:
-                owner[lane], born[lane] = taken, clock
+                owner[lane], born[lane], floors[lane] = taken, clock, tol**2
                 for k in range(size):
-                    work[source + k * lanes + lane] = points[taken, k]
+                    iterates[now, k, lane] = points[taken, k]
                 taken += 1
             if owner[lane] >= 0 and (deadline < 0 or born[lane] + max_iter < deadline):
                 deadline = born[lane] + max_iter
         if deadline < 0:
             return
-        while True:
-            _advance(shape, len(ends) - 1, addresses, source, target, 4 * step)  # type: ignore[call-arg]
-            finished = (clock == deadline) | stop[0]
-            for lane in range(lanes):
-                going = (work[lane] >= floor) & (work[lane] < np.inf)
-                finished |= (owner[lane] >= 0) & (not going)
-            source, target, clock = target, source, clock + 1
-            if finished:
-                break
+        going = 1
+        while going and clock <= deadline and not stop[0]:
+            going = step(*fixed, addresses[now], addresses[1 - now])
+            now, clock = 1 - now, clock + 1
         for lane in range(lanes):
             start, age = owner[lane], clock - 1 - born[lane]
-            if start >= 0 and (age == max_iter or not floor <= work[lane] < np.inf):
-                iterations[start], norms[start], owner[lane] = age, 4 * np.sqrt(work[lane]), -1
+            if start >= 0 and (age == max_iter or not floors[lane] <= squares[lane] < np.inf):
+                iterations[start], norms[start] = age, np.sqrt(squares[lane])
+                owner[lane], floors[lane] = -1, 0.0
                 for k in range(size):
-                    points[start, k] = work[target + k * lanes + lane]
-                    work[source + k * lanes + lane] = 0.0  # an idle lane rests at the origin
+                    points[start, k] = iterates[1 - now, k, lane]
+                    iterates[now, k, lane] = 0.0
+                for k in range(len(memory)):
+                    memory[k, lane] = 0.0
+
+
+def _trace(
+    step: Any, fixed: Any, head: Array, memory: Array, iterates: Array, points: Array,
+    values: Array, squares: Array,
+) -> None:  # fmt: skip
+    (count, size), lanes = points.shape, head.shape[1]
+    addresses = (iterates[0].ctypes.data, iterates[1].ctypes.data)
+    for first in range(0, count, lanes):
+        used = min(lanes, count - first)
+        for lane in range(used):
+            for k in range(size):
+                iterates[0, k, lane] = points[first + lane, k]
+        for taken in range(len(values)):
+            step(*fixed, addresses[taken % 2], addresses[1 - taken % 2])
+            for lane in range(used):
+                values[taken, first + lane] = head[VALUE, lane]
+                squares[taken, first + lane] = head[SQUARED_NORM, lane]
+        for lane in range(used):
+            for k in range(size):
+                points[first + lane, k] = iterates[len(values) % 2, k, lane]
 
 
 @cache
-def _compiled(signature: Any) -> Any:
-    """Load the kernel from numba's cache on disk. A cache that fails costs a compilation."""
-    kernel: Any = None
+def _compiled(loop: Any, signature: Any) -> Any:
+    """Load a loop from numba's cache on disk. A cache that fails costs a compilation."""
+    compiled: Any = None
     try:
-        kernel = numba.njit(nogil=True, cache=True)(_run)
-        kernel.compile(signature)
-        return kernel
+        compiled = numba.njit(nogil=True, cache=True)(loop)
+        compiled.compile(signature)
+        return compiled
     except Exception:  # numba passes on whatever the disk or pickle raises
-        if kernel and kernel.signatures:  # compiled, but not saved
-            return kernel
+        if compiled and compiled.signatures:  # compiled, but not saved
+            return compiled
         with suppress(Exception):
-            kernel.recompile()  # empties a damaged cache, for the next process
-        return numba.njit(signature, nogil=True)(_run)
-
-
-def run(
-    entries: tuple[Array, Array], values: Array, points: Array, step: float, max_iter: int,
-    tol: float, stop: Array,
-) -> tuple[Array, Array]:  # fmt: skip
-    """Move `points` in place. Return each start's iterations and last gradient norm."""
-    count, n, rank = points.shape
-    lanes = _lanes(rank)
-    ends = np.searchsorted(entries[0], np.arange(n + 1))
-    places = (entries[1] * rank * lanes).astype(np.uint32)
-    work = np.zeros((2 * n * rank + 1) * lanes + 8)
-    work = work[-work.ctypes.data % 64 // 8 :]  # start on a cache line
-    iterations, norms = np.zeros(count, dtype=np.int64), np.zeros(count)
-    arguments = ((0,) * rank, lanes, ends, places, -values, work, points.reshape(count, n * rank),
-                 iterations, norms, step, max_iter, tol, stop)  # fmt: skip
-    with _COMPILING:
-        kernel = _compiled(tuple(map(numba.typeof, arguments)))
-    kernel(*arguments)
-    return iterations, norms
+            compiled.recompile()  # empties a damaged cache, for the next process
+        return numba.njit(signature, nogil=True)(loop)

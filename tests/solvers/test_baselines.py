@@ -4,6 +4,8 @@ from numpy.testing import assert_allclose
 
 import bmmc
 from bmmc import optimisers
+from bmmc._solvers.baselines import _iterate
+from bmmc._solvers.rules import Adam
 
 SCALAR = bmmc.Problem([[1.0]])  # f = (x² − 1)²
 
@@ -55,3 +57,11 @@ def test_steps_is_the_old_name_of_max_iter(name):
     assert method(problem, x0, steps=9) == method(problem, x0, max_iter=9) != method(problem, x0)
     with pytest.raises(bmmc.InputError, match="only one"):
         method(problem, x0, steps=3, max_iter=3)
+
+
+def test_adam_follows_its_definition():
+    x, mean, square = 0.5, 0, 0
+    for k in range(1, 6):
+        mean, square = 0.9 * mean + 0.1 * slope(x), 0.999 * square + 0.001 * slope(x) ** 2
+        x -= 0.02 * mean / (1 - 0.9**k) / (np.sqrt(square / (1 - 0.999**k)) + 1e-8)
+    assert_allclose(_iterate(SCALAR, np.array([[[0.5]]]), Adam(), 0.02, 5), x, rtol=1e-12)
