@@ -29,6 +29,17 @@ def timed(function: Callable[[], Any], repeat: int = 1) -> tuple[float, Any]:
     return min(times), result
 
 
+def in_turn(functions: list[Callable[[], Any]], repeat: int) -> list[tuple[float, Any]]:
+    """`timed` for several functions, taking turns so that a slow spell falls on all alike."""
+    best = [timed(function) for function in functions]
+    for _ in range(repeat - 1):
+        best = [
+            (min(seconds, timed(function)[0]), result)
+            for function, (seconds, result) in zip(functions, best, strict=True)
+        ]
+    return best
+
+
 def megabytes() -> float:
     """The peak resident memory of this process."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6

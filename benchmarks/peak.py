@@ -1,53 +1,26 @@
 """The processor's limit: fused multiply-adds on registers, with no memory traffic."""
 
-from typing import Any
-
-import numba
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
+import numpy as np
 
 from .harness import timed
 
-WIDTH, CHAINS, ROUNDS = (
-    4,
-    12,
-    20_000_000,
-)  # AVX2, with enough independent chains to hide the latency
-
-
-@intrinsic
-def _chains(typer: Any, start: Any) -> Any:
-    def generate(context: Any, build: Any, signature: Any, arguments: Any) -> Any:
-        vector, index = ir.VectorType(ir.DoubleType(), WIDTH), ir.IntType(32)
-        fused = cgutils.get_or_insert_function(
-            build.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{WIDTH}f64"
-        )
-        half, states = vector([0.5] * WIDTH), []
-        for k in range(CHAINS):
-            value = build.fadd(arguments[0], ir.DoubleType()(k))
-            lanes = build.insert_element(half, value, index(0))
-            for lane in range(1, WIDTH):
-                lanes = build.insert_element(
-                    lanes, build.fmul(value, ir.DoubleType()(lane + 1)), index(lane)
-                )
-            states.append(cgutils.alloca_once_value(build, lanes))
-        with cgutils.for_range(build, cgutils.intp_t(ROUNDS)):
-            for state in states:
-                build.store(build.call(fused, [build.load(state), half, half]), state)
-        total = arguments[0]
-        for state in states:
-            for lane in range(WIDTH):
-                total = build.fadd(total, build.extract_element(build.load(state), index(lane)))
-        return total
-
-    return numba.float64(start), generate
-
-
-@numba.njit(nogil=True)
-def _spin(start: float) -> float:
-    return _chains(start)  # type: ignore[call-arg, return-value]
+CHAINS, ROUNDS = 12, 20_000_000  # enough independent chains to hide the latency
 
 
 def multiply_adds_a_nanosecond() -> float:
-    return WIDTH * CHAINS * ROUNDS / timed(lambda: _spin(0.3), 8)[0] / 1e9
+    """At the processor's own width: eight floats with AVX-512, and otherwise four."""
+    from bmmc._solvers.vectors import WIDTH, Function
+
+    code = Function(2, WIDTH)
+    rounds, address = code.arguments
+    states = code.array(address, code.vector)
+    chains, half = code.variables([states[k] for k in range(CHAINS)]), states[CHAINS]
+    for _ in code.range(0, rounds):
+        for k in range(CHAINS):
+            chains[k] = chains[k] * half + half
+    for k in range(CHAINS):
+        states[k] = chains[k]
+    spin, floats = code.compile(rounds), np.full((CHAINS + 1, WIDTH), 0.5)
+    seconds, _ = timed(lambda: spin(ROUNDS, floats.ctypes.data), 8)
+    assert (floats[:CHAINS] == 1).all()
+    return WIDTH * CHAINS * ROUNDS / seconds / 1e9

@@ -7,21 +7,19 @@ number of steps with no test of convergence, which `descend` pays for at every s
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import combinations_with_replacement
-from typing import Any
 
 import numpy as np
 
 import bmmc
 
-from .harness import benchmark, report, timed
+from .harness import benchmark, in_turn, report, timed
 from .peak import multiply_adds_a_nanosecond
 
 Array = np.ndarray
 STEPS = 1000
 
 
-def _starts(instance: bmmc.Instance, count: int) -> Array:
+def starts_for(instance: bmmc.Instance, count: int) -> Array:
     return 0.1 * np.random.default_rng(0).standard_normal((count, *instance.factor.shape))
 
 
@@ -31,52 +29,6 @@ def _numpy_loop(mask: Array, data: Array, step: float, starts: Array) -> Array:
         for _ in range(STEPS):
             x -= rate * np.dot(mask * np.dot(x, x.T) - data, x)
     return ends
-
-
-def _jax_vmap(mask: Array, data: Array, step: float) -> Callable[[Array], Array]:
-    import jax
-
-    def one(x: Any) -> Any:
-        return jax.lax.fori_loop(
-            0, STEPS, lambda _, y: y - 4 * step * (mask * (y @ y.T) - data) @ y, x
-        )
-
-    return jax.jit(jax.vmap(one))
-
-
-def _jax_product(mask: Array, data: Array, step: float) -> Callable[[Array], Array]:
-    """Starts on the last axis, so that all the work is in products with the mask and the data."""
-    import jax
-
-    weights, pull = 4 * step * mask, np.eye(len(mask)) + 4 * step * data
-
-    def advance(_: int, x: list[Any]) -> list[Any]:
-        gram = {}
-        for a, b in combinations_with_replacement(range(len(x)), 2):
-            gram[a, b] = gram[b, a] = weights @ (x[a] * x[b])
-        return [pull @ x[a] - sum(gram[a, b] * x[b] for b in range(len(x))) for a in range(len(x))]
-
-    def run(starts: Any) -> Any:
-        return jax.numpy.stack(jax.lax.fori_loop(0, STEPS, advance, list(starts.T))).T
-
-    return jax.jit(run)
-
-
-def _jax_stacked(mask: Array, data: Array, step: float) -> Callable[[Array], Array]:
-    """The same, with all the columns in one product."""
-    import jax
-
-    weights, pull = 4 * step * mask, np.eye(len(mask)) + 4 * step * data
-
-    def advance(_: int, x: Any) -> Any:
-        gram = jax.numpy.tensordot(weights, x[:, :, None] * x[:, None], 1)
-        return jax.numpy.tensordot(pull, x, 1) - sum(
-            gram[:, b] * x[:, b, None] for b in range(x.shape[1])
-        )
-
-    return jax.jit(
-        lambda x: jax.lax.fori_loop(0, STEPS, advance, x.transpose(1, 2, 0)).transpose(2, 0, 1)
-    )
 
 
 def _pymanopt(mask: Array, data: Array, rank: int, name: str) -> Callable[[Array], Array]:
@@ -99,10 +51,9 @@ def _pymanopt(mask: Array, data: Array, rank: int, name: str) -> Callable[[Array
 
 
 def _compare(instance: bmmc.Instance, step: float, count: int, target: float) -> None:
-    import jax
+    from . import jax_forms as peer
 
-    jax.config.update("jax_enable_x64", True)
-    problem, starts = instance.problem, _starts(instance, count)
+    problem, starts = instance.problem, starts_for(instance, count)
     mask, data = instance.mask.astype(float), np.nan_to_num(problem.observed)
     print(f" n = {instance.n}, r = {instance.rank}, {len(problem.values)} observed", flush=True)
     seconds, run = timed(
@@ -111,21 +62,17 @@ def _compare(instance: bmmc.Instance, step: float, count: int, target: float) ->
     ours, unit = 1e9 * seconds / count / STEPS, "ns a start and step"
     report("descend", ours, unit)
 
-    def cost(peer: Callable[[Array], Array], size: int) -> float:
-        seconds, ends = timed(lambda: np.asarray(peer(starts[:size])), 4)
-        np.testing.assert_allclose(ends, run.points[:size], atol=1e-8)
-        return 1e9 * seconds / size / STEPS
-
-    sizes = [size for size in (16, 32, 64, 128, 256, 512, 1024) if size <= count]
-    costs = {
-        "NumPy, a start at a time": cost(partial(_numpy_loop, mask, data, step), 4),
-        "JAX, vmap": min(cost(_jax_vmap(mask, data, step), size) for size in (1, 4, *sizes[:3:2])),
-        "JAX, matrix products": min(
-            cost(form(mask, data, step), size)
-            for form in (_jax_product, _jax_stacked)
-            for size in sizes
-        ),
+    seconds, ends = timed(partial(_numpy_loop, mask, data, step, starts[:4]), 4)
+    np.testing.assert_allclose(ends, run.points[:4], atol=1e-8)
+    terms = peer.Terms.plain(problem)
+    mapped = [peer.descent(peer.mapped(terms), step, STEPS)]
+    others = [peer.descent(form, step, STEPS) for form in peer.gradients(terms)]
+    each = {
+        "NumPy, a start at a time": seconds / 4,
+        "JAX, vmap": peer.best_time(mapped, starts[: count // 16], run.points),
+        "JAX, best form": peer.best_time(others, starts, run.points),
     }
+    costs = {name: 1e9 * seconds / STEPS for name, seconds in each.items()}
     for name, nanoseconds in costs.items():
         report(name, nanoseconds, unit)
     report(
@@ -157,7 +104,7 @@ def _compare(instance: bmmc.Instance, step: float, count: int, target: float) ->
 @benchmark(cores=1)
 def peers() -> None:
     for m, rank, size in [(20, 1, 4), (10, 2, 3), (10, 3, 3)]:
-        _compare(bmmc.random_instance(m=m, rank=rank, set_size=size), 0.02, 2048, target=2.5)
+        _compare(bmmc.random_instance(m=m, rank=rank, set_size=size), 0.02, 1024, target=2.5)
 
 
 @benchmark(cores=1)
@@ -165,12 +112,35 @@ def dense() -> None:
     _compare(bmmc.random_instance(m=200, set_size=10, p=0.9), 0.01, 256, target=1)
 
 
+@benchmark(cores=1)
+def unfinished() -> None:
+    """Starts that are still moving at max_iter must also be tested for bouncing."""
+    from bmmc._solvers.kernel import Kernel
+    from bmmc._solvers.rules import Rule
+
+    instance = bmmc.random_instance(m=20, set_size=4)
+    problem, starts = instance.problem, starts_for(instance, 10_000)
+    kernel = Kernel(problem, Rule(), len(starts))
+
+    def alone() -> Array:
+        points = starts.copy()
+        kernel.run(points, 0.002, STEPS, 1e-7)
+        return points
+
+    whole = partial(bmmc.descend, problem, starts, step=0.002, max_iter=STEPS)
+    (bare, ends), (seconds, run) = in_turn([alone, whole], 15)
+    assert np.array_equal(ends, run.points) and not (run.converged | run.diverged).any()
+    report("the kernel, n = 20, step 0.002, 1,000 steps", 1e6 * bare / len(starts), "µs a start")
+    report("descend against the kernel", seconds / bare, "×", below=1.2)
+
+
 @benchmark(cores=2)
 def threads() -> None:
     instance = bmmc.random_instance(m=10, rank=2)
-    run = partial(bmmc.descend, instance.problem, _starts(instance, 200_000))
-    one, two = (timed(partial(run, threads=k), 5)[0] for k in (1, 2))
-    report("gain from a second thread, n = 20, r = 2", one / two, "×")
+    run = partial(bmmc.descend, instance.problem, starts_for(instance, 200_000))
+    (one, first), (two, second) = in_turn([partial(run, threads=k) for k in (1, 2)], 7)
+    assert np.array_equal(first.points, second.points)
+    report("gain from a second thread, n = 20, r = 2", one / two, "×", above=1.8)
     alone = multiply_adds_a_nanosecond()
     with ThreadPoolExecutor(2) as pool:
         together = sum(pool.map(lambda _: multiply_adds_a_nanosecond(), range(2)))

@@ -1,0 +1,93 @@
+"""The built-in losses and the first-order baselines, beside the best form in JAX, on one core."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+import bmmc
+from bmmc import losses, optimisers
+from bmmc._solvers import baselines, rules
+
+from .harness import benchmark, report, timed
+from .peers import STEPS, starts_for
+
+COUNT = 1024
+INSTANCES = [{"m": 20, "rank": 1, "set_size": 4}, {"m": 10, "rank": 2, "set_size": 3}]
+
+
+def _report(name: str, ours: float, theirs: float, steps: int = STEPS) -> None:
+    unit = "ns a start and step" if steps > 1 else "ns a start"
+    report(name, 1e9 * ours / COUNT / steps, unit)
+    report("    JAX", 1e9 * theirs / steps, unit)
+    report("    against JAX", theirs * COUNT / ours, "×", above=2)
+
+
+@benchmark(cores=1)
+def terms() -> None:
+    from . import jax_forms as peer
+
+    for size in INSTANCES:
+        instance = bmmc.random_instance(**size)
+        problem, starts = instance.problem, starts_for(instance, COUNT)
+        plain, mask = peer.Terms.plain(problem), problem.mask
+        tables = np.random.default_rng(0).uniform(0, 0.5, (3, *mask.shape))
+        weights, a, b = tables + tables.mT
+        a, b = a * mask / 20, b * mask / 20
+        cases = [
+            (losses.PseudoHuber(0.5), None, replace(plain, width=0.5)),
+            (losses.WeightedSquares(weights), None, replace(plain, weights=weights * mask)),
+            (losses.Coupled(a, b), None, replace(plain, weights=mask / 2, coupling=(a, b))),
+            (None, losses.RowNormPenalty(0.5), replace(plain, alpha=0.5)),
+        ]
+        print(f" n = {problem.n}, r = {problem.rank}", flush=True)
+        for loss, penalty, same in cases:
+            posed = problem.with_loss(loss, penalty=penalty)
+            ours, run = timed(partial(bmmc.descend, posed, starts, max_iter=STEPS, tol=0), 15)
+            runs = [peer.descent(form, 0.02, STEPS) for form in peer.gradients(same)]
+            _report(type(loss or penalty).__name__, ours, peer.best_time(runs, starts, run.points))
+
+
+@benchmark(cores=1)
+def first_order() -> None:
+    """Adam and SGD are timed without the Newton steps that polish their ends."""
+    from . import jax_forms as peer
+
+    for size in INSTANCES:
+        instance = bmmc.random_instance(**size)
+        problem, starts = instance.problem, starts_for(instance, COUNT)
+        plain = peer.Terms.plain(problem)
+        forms = peer.gradients(plain)
+        print(f" n = {problem.n}, r = {problem.rank}", flush=True)
+        for name, method in [("momentum", optimisers.momentum), ("Nesterov", optimisers.nesterov)]:
+            ours, ends = timed(partial(method, problem, starts, max_iter=STEPS), 15)
+            runs = [peer.momentum(f, 0.01, STEPS, look_ahead=name == "Nesterov") for f in forms]
+            _report(name, ours, peer.best_time(runs, starts, ends))
+
+        # Near rest Adam amplifies rounding, so we compare its first 100 steps.
+        ours, ends = timed(partial(_adam, problem, starts, 100), 15)
+        runs = [peer.adam(form, 0.02, 100) for form in forms]
+        _report("Adam", ours, peer.best_time(runs, starts, ends, atol=1e-6), 100)
+
+        ours, ends = timed(partial(optimisers.gradient_flow, problem, starts, time=5, tol=0), 3)
+        runs = [peer.flow(form, 5.0) for form in forms]
+        _report("the flow, to time 5", ours, peer.best_time(runs, starts, ends, atol=1e-3), 1)
+
+        # The two draw different entries. Only their mean step can agree, as it does with descent.
+        same = np.repeat(starts[:1], 100_000, axis=0)
+        mean = np.mean(peer.sgd(plain, 0.01, 1)(same), axis=0)
+        np.testing.assert_allclose(mean, starts[0] - 0.01 * problem.gradient(starts[0]), atol=2e-4)
+        few, more = (
+            timed(partial(optimisers.sgd, problem, starts, max_iter=k), 3)[0] for k in (400, 800)
+        )
+        run = peer.sgd(plain, 0.01, 400)
+        theirs = min(timed(partial(peer.finished, run, starts[:k]), 4)[0] / k for k in peer.BATCHES)
+        _report("SGD", more - few, theirs, 400)
+        draws, _ = timed(partial(np.random.default_rng(0).random, (len(problem.values), COUNT)), 9)
+        report("    NumPy's random numbers alone", 1e9 * draws / COUNT, "ns a start and step")
+        polish, _ = timed(partial(baselines._polish, problem, ends), 3)
+        report("the polish of Adam and SGD", 1e6 * polish / COUNT, "µs a start")
+
+
+def _adam(problem: bmmc.Problem, starts: np.ndarray, count: int) -> np.ndarray:
+    return baselines._iterate(problem, starts.copy(), rules.Adam(), 0.02, count)
