@@ -8,8 +8,7 @@ import scipy.sparse as sp
 
 import bmmc
 
-from .harness import benchmark, megabytes, report, timed
-from .scale import _fresh
+from .harness import benchmark, fresh, megabytes, report, timed
 
 
 def _table(n: int, rank: int, kind: str, hidden: float) -> Any:
@@ -54,7 +53,7 @@ def _each_kind(n: int, rank: int, hidden: float, consistent: str, seconds: float
     for kind in ("indefinite", "exact", "rounded"):
         verdict = "inconsistent" if kind == "indefinite" else consistent
         what = f"n = {n}, rank {rank}, {hidden:.0%} unobserved, {kind}: {verdict}"
-        _fresh(what, _dense, n, rank, kind, hidden, verdict, seconds=seconds)
+        fresh(what, _dense, n, rank, kind, hidden, verdict, seconds=seconds)
 
 
 @benchmark(cores=2)
@@ -67,7 +66,7 @@ def diagnosis() -> None:
     for n, target in ((1_000, 10), (10_000, 0)):
         for noise, verdict in ((0, "unique"), (0.01, "inconsistent")):
             what = f"n = {n:,}, rank 1, about {20 * n:,} entries: {verdict}"
-            _fresh(what, _sparse, n, noise, verdict, seconds=target)
+            fresh(what, _sparse, n, noise, verdict, seconds=target)
     seconds, refused = timed(partial(_refused, _table(940, 42, "exact", 0.1), 42), 2)
     assert refused
     report("n = 940, rank 42: refused", seconds, "s", below=1)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import Any
 
 BENCHMARKS: dict[str, tuple[Callable[[], None], int]] = {}
@@ -53,6 +55,14 @@ def report(what: str, value: float, unit: str, *, below: float = 0, above: float
             f"   target {'<' if below else '≥'} {below or above:g}: {'met' if met else 'MISSED'}"
         )
     print(f"  {what:<62}{value:>10.4g} {unit}{target}", flush=True)
+
+
+def fresh(what: str, job: Any, *arguments: Any, seconds: float = 0, memory: float = 0) -> None:
+    """Report the seconds and megabytes that a job returns from a process of its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        taken, peak = pool.submit(job, *arguments).result()
+    report(what, taken, "s", below=seconds)
+    report("    peak memory of the process", peak, "MB", below=memory)
 
 
 def isolated(name: str) -> int:

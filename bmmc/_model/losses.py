@@ -7,8 +7,8 @@ import numpy as np
 from .. import _checks as check
 from .._checks import Array
 from .._errors import InputError
-from .entries import square_size
-from .terms import Entries, Loss, Penalty
+from .entries import Entries, square_size
+from .terms import Loss, Penalty
 
 
 def _table(name: str, value: Any) -> Array:

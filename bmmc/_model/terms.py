@@ -8,8 +8,7 @@ import numpy as np
 
 from .._checks import Array, of_type
 from .._errors import InputError
-
-Entries = tuple[Array, Array]
+from .entries import Entries
 
 
 class Loss(ABC):

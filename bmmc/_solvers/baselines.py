@@ -12,8 +12,9 @@ from scipy.optimize import minimize
 from .. import _checks as check
 from .._checks import Array, Seed
 from .._errors import InputError
+from .._model.entries import Entries
 from .._model.problem import Problem, loss_of
-from .._model.terms import Entries, Loss
+from .._model.terms import Loss
 from .descent import descend, end_points, kernel_for, starting_points
 from .newton import norms, refine
 from .rules import Adam, Momentum, Rule, Slope

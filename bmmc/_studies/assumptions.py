@@ -8,8 +8,9 @@ from scipy.optimize import minimize
 from .. import _checks as arguments
 from .._checks import Array, Seed
 from .._markdown import number, table
+from .._model.entries import Entries
 from .._model.problem import Problem, as_problem, loss_of
-from .._model.terms import Entries, Loss, central_difference
+from .._model.terms import Loss, central_difference
 
 NUDGE = 1e-7  # the step of a one-sided difference: near the root of a float's precision
 AGREEMENT = 1e-4  # such a difference of a smooth loss is this close to its derivative, with room
