@@ -118,7 +118,7 @@ class Diagnosis:
 
     def _repr_html_(self) -> str:
         rows = "".join(
-            f'<tr><th style="text-align:left">{title}</th>'
+            f'<tr><th style="text-align:left;white-space:nowrap">{title}</th>'
             f'<td style="text-align:left">{escape(text)}</td></tr>'
             for title, text in self._lines()
         )
