@@ -73,9 +73,9 @@ bmmc.plot.show(
 # $$\|(xx^\top)_\Omega\|_F^2 = \langle M^*_\Omega, (xx^\top)_\Omega\rangle.$$
 #
 # By the Cauchy–Schwarz inequality, $\|(xx^\top)_\Omega\|_F \le \|M^*_\Omega\|_F$. If $i$ has a self-loop, $x_i^2$ is an entry of the matrix on the left, and so $x_i^2 \le \|M^*_\Omega\|_F$. When the whole diagonal is observed, that bounds every coordinate.
-# The centre $c$ of a [star](corollary1.ipynb) has no loop, but it obeys $|x_c| \le |z_c|$.
+# The hub $c$ of a [star](corollary1.ipynb) has no loop, but it obeys $|x_c| \le |z_c|$.
 #
-# <details><summary>The bound for the centre of a star</summary>
+# <details><summary>The bound for the hub of a star</summary>
 #
 # Let $z$ have no zero. Subtracting $x_cF_c$ from the sum of $x_jF_j$ over the leaves gives $\sum_j x_j^2(x_j^2 - z_j^2) = 0$. If all leaves are zero, their equations force $x_c = 0$.
 # Otherwise some leaf has $|x_j| \ge |z_j|$. Its equation is $x_j(x_j^2 - z_j^2 + x_c^2) = z_jz_cx_c$, so $|x_j|\,x_c^2 \le |z_jz_cx_c|$, and the bound follows.
@@ -282,7 +282,7 @@ bmmc.verdict(
 #
 # $$\sum_i x_i^2s_i \le \frac{\|Wy\|^2}{\mu} = \sum_i x_i^2s_i\,\frac{s_i}{\mu z_i^2}.$$
 #
-# Each fraction on the right is below 1, so every $x_i^2s_i$ is zero. Where $i$ has a self-loop, that gives $x_i = 0$; and zero leaves force the centre of a star to be zero.
+# Each fraction on the right is below 1, so every $x_i^2s_i$ is zero. Where $i$ has a self-loop, that gives $x_i = 0$; and zero leaves force the hub of a star to be zero.
 #
 # When $W$ is singular, the census discards the boxes that lie in this region, and adds the origin to its list. It gets $\mu$ from the characteristic polynomial of $W$, which has integer coefficients. By Sylvester's law, the origin's index is the number of positive eigenvalues of $W$.
 #

@@ -413,8 +413,8 @@ bmmc.verdict(
     rf"With $r = 2$, $\gamma = 0$ and a block tied to five others, {low:.0%} to "
     f"{high:.0%} of the runs (95%) come to rest at $f = 2$, where the least "
     "curvature is zero. So more than a tenth reach none of the classes.",
-    claim="Above rank 1, a tree $G_2$ that branches can lead descent into flat "
-    "spurious valleys. This statement is ours.",
+    claim="Ours: above rank 1, a tree $G_2$ that branches can lead descent into flat "
+    "spurious valleys.",
     check=low > 0.1,
     evidence="estimated",
 )

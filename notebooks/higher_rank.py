@@ -134,25 +134,25 @@ bmmc.verdict(
 )
 
 # %% [markdown]
-# ## Every rank, with a heavy hub
+# ## Every rank, with a heavy centre
 #
-# With more blocks, $q$ need not be zero. Let $G_2$ be a star. In this chapter *hub* means its middle block, which is in $S$. The leaves can point in such different directions that the hub collapses, and the flow rests in a [flat valley](figure2.ipynb). But Theorem 4 asks only for *some* hard problem, and we may choose one whose leaves are too light to do that.
+# With more blocks, $q$ need not be zero. Let $G_2$ be a star. We call its middle block, which is in $S$, the *centre*, and keep the word *hub* for the middle of $G_1$. The leaves can point in such different directions that the centre collapses, and the flow rests in a [flat valley](figure2.ipynb). But Theorem 4 asks only for *some* hard problem, and we may choose one whose leaves are too light to do that.
 #
-# > **Theorem I** (ours). Let $r \ge 2$, and let $G_2$ be a star that joins one block of $S$, the hub, to the $d \ge 1$ others, the leaves. Let $\bar Z$ be $I$ on the hub and $\sqrt w\,I$ on the leaves, with $0 < w \le 1/(4r^2d)$. Then every second-order point of $\bar f$ is a global minimum. So $q = 0$, and for all small $\gamma > 0$ the flow succeeds with probability at most $2 \cdot 2^{-rd}$.
+# > **Theorem I** (ours). Let $r \ge 2$, and let $G_2$ be a star that joins one block of $S$, the centre, to the $d \ge 1$ others, the leaves. Let $\bar Z$ be $I$ on the centre and $\sqrt w\,I$ on the leaves, with $0 < w \le 1/(4r^2d)$. Then every second-order point of $\bar f$ is a global minimum. So $q = 0$, and for all small $\gamma > 0$ the flow succeeds with probability at most $2 \cdot 2^{-rd}$.
 #
-# Take a star for $G_1$ too, with one more block as its centre. Then $d = \lfloor n/r \rfloor - 2$, and the bound is $2^{1 + 2r - n}$ when $r$ divides $n$. This is a counterpart of Theorem 4 in every rank, for $n \ge 3r$. As there, how small $\gamma$ must be depends on $n$ and on the distribution of starts. The price is that the truth is far from incoherent: the hub holds most of $\lVert Z \rVert_F^2$.
+# Take a star for $G_1$ too, with one more block as its hub. Then $d = \lfloor n/r \rfloor - 2$, and the bound is $2^{1 + 2r - n}$ when $r$ divides $n$. This is a counterpart of Theorem 4 in every rank, for $n \ge 3r$. As there, how small $\gamma$ must be depends on $n$ and on the distribution of starts. The price is that the truth is far from incoherent: the centre holds most of $\lVert Z \rVert_F^2$.
 #
-# For the proof, let $e$ be the largest defect at a second-order point. We show that $e \le 3e/4$. Then no row has a defect, and $\bar f = 0$ by (1). Write $h_c$ for the rows of the hub $H$. For each colour $c$ there are $k = d(r - 1)$ leaf rows of other colours.
+# For the proof, let $e$ be the largest defect at a second-order point. We show that $e \le 3e/4$. Then no row has a defect, and $\bar f = 0$ by (1). Write $h_c$ for the rows of the centre $H$. For each colour $c$ there are $k = d(r - 1)$ leaf rows of other colours.
 #
-# **Step 1. Defects are small.** Fix $c$, and choose a unit vector $y$ perpendicular to the hub's other $r - 1$ rows. For any row $v$ of colour $c$, only leaves then contribute to (2):
+# **Step 1. Defects are small.** Fix $c$, and choose a unit vector $y$ perpendicular to the centre's other $r - 1$ rows. For any row $v$ of colour $c$, only leaves then contribute to (2):
 #
 # $$e_v \le \sum_{\text{leaf rows } u \text{ not of colour } c} (x_u \cdot y)^2. \qquad (3)$$
 #
 # Each term is at most $w$, and so $e \le kw < 1/(4r)$.
 #
-# **Step 2. The hub is nearly orthonormal.** By (1), the squares in a row $v$ of $HH^\top - I$ add up to at most $e_v^2 + e_v(1 - e_v) = e_v$. So that matrix has norm at most $\sqrt{re} < 1/2$, and every eigenvalue of $HH^\top$ exceeds $1/2$.
+# **Step 2. The centre is nearly orthonormal.** By (1), the squares in a row $v$ of $HH^\top - I$ add up to at most $e_v^2 + e_v(1 - e_v) = e_v$. So that matrix has norm at most $\sqrt{re} < 1/2$, and every eigenvalue of $HH^\top$ exceeds $1/2$.
 #
-# **Step 3. The vector $y$ is nearly along $h_c$.** Write $h_c = (h_c \cdot y)\,y + p$, with $p$ in the span of the hub's other rows. Step 2 gives $(h_c \cdot y)^2 = \lVert Hy \rVert^2 \ge 1/2$. The Gram matrix of the other rows is a principal submatrix of $HH^\top$, so its eigenvalues exceed $1/2$ too. With (1) for $h_c$, this gives
+# **Step 3. The vector $y$ is nearly along $h_c$.** Write $h_c = (h_c \cdot y)\,y + p$, with $p$ in the span of the centre's other rows. Step 2 gives $(h_c \cdot y)^2 = \lVert Hy \rVert^2 \ge 1/2$. The Gram matrix of the other rows is a principal submatrix of $HH^\top$, so its eigenvalues exceed $1/2$ too. With (1) for $h_c$, this gives
 #
 # $$\frac{\lVert p \rVert^2}{2} \le \sum_{j \ne c} (h_j \cdot p)^2 = \sum_{j \ne c} (h_j \cdot h_c)^2 \le e.$$
 #
@@ -164,7 +164,7 @@ bmmc.verdict(
 #
 # ## Equal weights beat the bound
 #
-# Is the heavy hub only a convenience of the proof? Take $r = 2$ and $d = 4$, so that $1/N = 1/256$. Block 0 is the centre of $G_1$, block 1 is the hub, and $\varepsilon$ is $I/\sqrt 2$ on block 0 and zero elsewhere. We compare the theorem's $w = 1/64$ with the paper's $w = 1$, and scale $\gamma$ with the size of a leaf.
+# Is the heavy centre only a convenience of the proof? Take $r = 2$ and $d = 4$, so that $1/N = 1/256$. Block 0 is the hub of $G_1$, block 1 is the centre, and $\varepsilon$ is $I/\sqrt 2$ on block 0 and zero elsewhere. We compare the theorem's $w = 1/64$ with the paper's $w = 1$, and scale $\gamma$ with the size of a leaf.
 
 # %%
 d, light = 4, 1 / 64
@@ -195,7 +195,7 @@ won = {
 }
 
 # %% [markdown]
-# In [Fig. 2](#fig-weights-rate), the rate with a heavy hub stays near $1/N$. With equal weights it stays well above.
+# In [Fig. 2](#fig-weights-rate), the rate with a heavy centre stays near $1/N$. With equal weights it stays well above.
 
 
 # %% tags=["hide-input"]
@@ -205,7 +205,7 @@ def interval(outcomes):
 
 predicted = 4.0**-d
 _, ax = plt.subplots(figsize=(6, 3.3))
-for w, label in [(1, "equal weights"), (light, "heavy hub")]:
+for w, label in [(1, "equal weights"), (light, "heavy centre")]:
     rate = won[w].mean(axis=1)
     bars = abs(np.array([interval(row) for row in won[w]]).T - rate)
     ax.errorbar(gammas, rate, bars, fmt="o-", capsize=3, label=label)
@@ -222,8 +222,8 @@ bmmc.plot.show(
 )
 
 # %% [markdown]
-# The extra successes come through the valley ([Fig. 3](#fig-valley-escape)). Here is a heuristic account. While the hub is zero, the leaves $X_j$ are orthogonal matrices that turn at no cost to $\bar f$, so the perturbation steers them, however small it is.
-# Block 0 settles near $\gamma/\sqrt 2$ times their mean, and what remains of $f$ is a constant minus a multiple of $\gamma^2\lVert\sum_j X_j\rVert_F^2$. Over a time of order $\gamma^{-2}$, this turns the leaves towards one another, until the hub can grow back.
+# The extra successes come through the valley ([Fig. 3](#fig-valley-escape)). Here is a heuristic account. While the centre is zero, the leaves $X_j$ are orthogonal matrices that turn at no cost to $\bar f$, so the perturbation steers them, however small it is.
+# Block 0 settles near $\gamma/\sqrt 2$ times their mean, and what remains of $f$ is a constant minus a multiple of $\gamma^2\lVert\sum_j X_j\rVert_F^2$. Over a time of order $\gamma^{-2}$, this turns the leaves towards one another, until the centre can grow back.
 #
 # Turning cannot change a leaf's determinant. So a run in the valley must win only $d - 1$ tosses of a coin, in place of $2d$, and we expect a rate near $q \cdot 2^{1-d} + (1 - q)/N$. On this account, shrinking $\gamma$ delays these successes, and does not remove them. An experiment with a fixed number of steps would miss them, and even ours may miss the slowest.
 
@@ -293,18 +293,18 @@ bmmc.verdict(
 #
 # ## Exercises
 #
-# **Exercise 1.** Show that $\bar f = \sum_v w_ve_v$ at every critical point. What is $\bar f$ when the hub has collapsed and nothing else has a defect?
+# **Exercise 1.** Show that $\bar f = \sum_v w_ve_v$ at every critical point. What is $\bar f$ when the centre has collapsed and nothing else has a defect?
 #
 # <details><summary>Solution</summary>
 #
-# Row $v$ contributes $e_v^2$ from the diagonal, and by (1) it contributes $e_v\lVert x_v \rVert^2$ from the rest of its row of the matrix. The sum is $e_vw_v$. A collapsed hub has $r$ rows with $w_v = e_v = 1$, so $\bar f = r$.
+# Row $v$ contributes $e_v^2$ from the diagonal, and by (1) it contributes $e_v\lVert x_v \rVert^2$ from the rest of its row of the matrix. The sum is $e_vw_v$. A collapsed centre has $r$ rows with $w_v = e_v = 1$, so $\bar f = r$.
 #
 # </details>
 #
-# **Exercise 2.** Use (2) to show that the hub cannot be zero at a second-order point if $wd(r - 1) < r$. Compare this with the valleys of rank 2.
+# **Exercise 2.** Use (2) to show that the centre cannot be zero at a second-order point if $wd(r - 1) < r$. Compare this with the valleys of rank 2.
 #
 # <details><summary>Solution</summary>
 #
-# A zero row of the hub has defect 1, so all $r$ eigenvalues of its $B_v$ are at least 1. Only the $d(r - 1)$ leaf rows of other colours contribute to the trace, each at most $w$. For $r = 2$ and $w = 1$ we need $d \ge 2$, with equality at a degenerate saddle; valleys begin at $d = 3$.
+# A zero row of the centre has defect 1, so all $r$ eigenvalues of its $B_v$ are at least 1. Only the $d(r - 1)$ leaf rows of other colours contribute to the trace, each at most $w$. For $r = 2$ and $w = 1$ we need $d \ge 2$, with equality at a degenerate saddle; valleys begin at $d = 3$.
 #
 # </details>

@@ -194,7 +194,7 @@ bmmc.plot.show(
 #
 # ## The check
 #
-# We use descent with the step 0.02 in place of the flow. A short enough step also creates no wrong sign (Exercise 2), though ours is too long for that guarantee at the centre of a large star. On each of four constructions we try all $n$ starts $0.1e_i$, where $e_i$ is a coordinate vector, and 50 random starts that are given the signs of $z$. Such runs may pass very close to saddles, so we do not stop them when the gradient is merely small.
+# We use descent with the step 0.02 in place of the flow. A short enough step also creates no wrong sign (Exercise 2), though ours is too long for that guarantee at the hub of a large star. On each of four constructions we try all $n$ starts $0.1e_i$, where $e_i$ is a coordinate vector, and 50 random starts that are given the signs of $z$. Such runs may pass very close to saddles, so we do not stop them when the gradient is merely small.
 
 # %%
 cases = {

@@ -160,7 +160,7 @@ def block_error(instance, x):
 
 
 # %% [markdown]
-# We give the same data to both formulations, in rank 1 with $\gamma = 0.1$. The graphs are stars, with $S$ as their leaves, and the truth is $1$ on the leaves and $\gamma$ at the centre.
+# We give the same data to both formulations, in rank 1 with $\gamma = 0.1$. The graphs are stars, with $S$ as their leaves, and the truth is $1$ on the leaves and $\gamma$ at the hub.
 
 # %%
 sizes = [2, 4, 6]
@@ -219,9 +219,9 @@ bmmc.plot.table(
 )
 
 # %% [markdown]
-# The second factor does not rescue descent ([Fig. 3](#fig-your-optimiser-rectangular), left), and the reason is short. Write $h(u, v)$ for the squared misfit of $uv^\top$ on the observed entries. For each leaf $i$ it contains the term $(u_iv_i - 1)^2$, which equals 1 when $u_i = 0$. So once $h < 1$, no continuous path that goes downhill can change the sign of any $u_i$. Yet when $\gamma$ is small, every pattern of signs has points far below that level: take $u_i = v_i = \pm 1$ on the leaves and zero at the centre, where $h = 2\lvert S \rvert\gamma^2$. That is at most $0.12$ on our stars. Only two of the $2^{\lvert S \rvert}$ patterns can give the truth. **The walls survive**, and the experiment suggests that descent falls behind one of them before the small entries have had a say.
+# The second factor does not rescue descent ([Fig. 3](#fig-your-optimiser-rectangular), left), and the reason is short. Write $h(u, v)$ for the squared misfit of $uv^\top$ on the observed entries. For each leaf $i$ it contains the term $(u_iv_i - 1)^2$, which equals 1 when $u_i = 0$. So once $h < 1$, no continuous path that goes downhill can change the sign of any $u_i$. Yet when $\gamma$ is small, every pattern of signs has points far below that level: take $u_i = v_i = \pm 1$ on the leaves and zero at the hub, where $h = 2\lvert S \rvert\gamma^2$. That is at most $0.12$ on our stars. Only two of the $2^{\lvert S \rvert}$ patterns can give the truth. **The walls survive**, and the experiment suggests that descent falls behind one of them before the small entries have had a say.
 #
-# **The minima need not.** Let $k = \lvert S \rvert - 1$ leaves have $u_i = v_i = 1$, and let the last have the wrong sign, with $u_i = -t$ and $v_i = -1/t$. The stretch $t$ is the new freedom, and the diagonal does not feel it. The centre's $v_c$ must now fit $u_iv_c = \gamma$ on every leaf. Least squares leaves a misfit of $\gamma^2\big(k + 1 - (k - t)^2/(k + t^2)\big)$, which simplifies to the first term below. The centre's $u_c$ gives the same with $1/t$ for $t$, so
+# **The minima need not.** Let $k = \lvert S \rvert - 1$ leaves have $u_i = v_i = 1$, and let the last have the wrong sign, with $u_i = -t$ and $v_i = -1/t$. The stretch $t$ is the new freedom, and the diagonal does not feel it. The hub's $v_c$ must now fit $u_iv_c = \gamma$ on every leaf. Least squares leaves a misfit of $\gamma^2\big(k + 1 - (k - t)^2/(k + t^2)\big)$, which simplifies to the first term below. The hub's $u_c$ gives the same with $1/t$ for $t$, so
 #
 # $$\frac{h}{\gamma^2} = \frac{k(1 + t)^2}{k + t^2} + \frac{k(1 + t)^2}{kt^2 + 1},$$
 #

@@ -56,7 +56,7 @@ def example2(n: int, *, rank: int = 1, gamma: float = 0.1, rng: Seed = 0) -> Ins
 
 
 def star(n: int, *, rank: int = 1, gamma: float = 0.1, rng: Seed = 0) -> Instance:
-    """Build the star of Corollary 1: S is its looped leaves; the centre, last, has no loop.
+    """Build the star of Corollary 1: S is its looped leaves; the hub, last, has no loop.
 
     The parameters are those of `example1`.
 

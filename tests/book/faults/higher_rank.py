@@ -1,7 +1,7 @@
 from spoiling import Fault
 
 FAULTS = [
-    # Determinants that mix the colours, and leaves that are as heavy as the hub.
+    # Determinants that mix the colours, and leaves that are as heavy as the centre.
     Fault(
         "higher_rank",
         ["Theorem H", "Theorem I"],
