@@ -41,7 +41,7 @@ bmmc.plot.mask(star, ax=axes[1]).set_title("its mask")
 bmmc.plot.mask(full, ax=axes[2]).set_title("all but two entries")
 bmmc.plot.show(
     "corollary1-masks",
-    "The two extremes. In the star, $S$ is every leaf (orange, with a ring for its "
+    "The two extremes. In the star, $S$ is every leaf (a square, outlined for its "
     "self-loop). In the last mask, $S$ is the two indices whose product is hidden.",
     alt="A star graph with looped leaves, its arrow-shaped mask, and a mask that is "
     "full except for one symmetric pair of entries.",

@@ -103,8 +103,9 @@ right.legend()
 bmmc.plot.show(
     "corollary2-leaf",
     "Left: for $z = (1, 10, 1)$, the large leaf holds the hub at its true value, "
-    "against a small leaf of the wrong sign. Right: the loss that the small leaf then "
-    "feels. It is trapped at $u = 0.3$, and slides home at $u = 1$.",
+    "against a small leaf of the wrong sign (red). The squares are the leaves. "
+    "Right: the loss that the small leaf then feels. "
+    "It is trapped at $u = 0.3$, and slides home at $u = 1$.",
     alt="A three-vertex star with a negative small leaf, beside three curves. The "
     "lowest has two wells, the middle one a shelf, and the highest a single well.",
 )

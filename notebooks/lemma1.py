@@ -33,7 +33,7 @@ rng = np.random.default_rng(seed)
 # Recall how [two graphs](measurement_sets.ipynb) give a mask in rank $r$. Cut $X$ into $r \times r$ blocks $X_0, \dots, X_{m-1}$, so that block $(i, j)$ of $XX^\top$ is $X_iX_j^\top$.
 # An edge of $G_1$ reveals a whole block of $M^*$, and an edge of $G_2$ reveals a block except for its diagonal. Any rows left over, the tail, are observed in full.
 #
-# The smallest case has $r = 2$ and three blocks ([Fig. 1](#fig-lemma1-mask)). Blocks 0 and 1 form the set $S$. Each has a self-loop, drawn as a ring, and each is
+# The smallest case has $r = 2$ and three blocks ([Fig. 1](#fig-lemma1-mask)). Blocks 0 and 1 form the set $S$. Each has a self-loop, drawn as a black outline, and each is
 # joined in $G_1$ to block 2, the hub. An edge of $G_2$ joins them to each other. For the truth take $\bar Z_0 = \bar Z_1 = I$ and
 # $\bar Z_2 = 0$, and call the objective $\bar f$.
 
@@ -44,8 +44,8 @@ bmmc.plot.graph(smallest, positions=[(-1, 1), (1, 1), (0, -0.2)], ax=left)
 bmmc.plot.mask(smallest, ax=right)
 bmmc.plot.show(
     "lemma1-mask",
-    "The smallest case, and its observed entries in blue. The dashed edge of $G_2$ "
-    "gives the two chequered blocks, whose diagonals are hidden.",
+    "The smallest case, with $S$ as squares, and its observed entries in blue. "
+    "The dashed edge of $G_2$ gives the two chequered blocks, whose diagonals are hidden.",
     alt="Two looped vertices are joined to a hub by solid edges and to each other by a "
     "dashed one. Beside them is the six by six mask.",
 )

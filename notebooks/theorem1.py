@@ -44,7 +44,8 @@ for ax, (title, truth, point) in zip(axes, panels, strict=True):
     ax.set_title(f"{title}\n$f = {hexagon.problem.value(np.array(point)):.2g}$")
 bmmc.plot.show(
     "theorem1-idea",
-    "Three points $x$, with $x_i$ written under vertex $i$. We observe the product "
+    "Three points $x$, with $x_i$ written under vertex $i$; blue is positive and red "
+    "negative. We observe the product "
     "along each edge, and $x_i^2$ at each square. Left: the truth is $0$ on the "
     "circles, so a square may take either sign at no cost. Middle and right: the truth "
     "is $0.2$ there. A wrong sign now has a cost, but it is still a local minimum.",
@@ -213,10 +214,10 @@ bmmc.plot.graph(instance, ax=left)
 bmmc.plot.mask(instance, ax=right)
 bmmc.plot.show(
     "theorem1-graph",
-    "A random graph and its mask. The set $S$ is orange, and rings mark self-loops. "
-    "No edge joins two orange vertices, and every grey vertex touches one.",
-    alt="A sparse graph with an independent set in orange, beside the matrix of its "
-    "observed entries.",
+    "A random graph and its mask. The squares are $S$, and an outline marks a "
+    "self-loop. No edge joins two squares, and every circle touches one.",
+    alt="A sparse graph with an independent set of orange squares, beside the matrix of "
+    "its observed entries.",
 )
 
 # %% [markdown]

@@ -46,8 +46,8 @@ bmmc.plot.graph(instance, ax=left)
 bmmc.plot.mask(instance, ax=right)
 bmmc.plot.show(
     "network",
-    "The network, with its independent set $S$ in orange, and the mask that it "
-    "induces. No solid edge joins two orange vertices.",
+    "The network, with its independent set $S$ as squares, and the mask that it "
+    "induces. No solid edge joins two squares. An outline marks a self-loop.",
     alt="A drawing of the network with the independent set highlighted, beside a "
     "square grid in which the observed entries are shaded.",
 )

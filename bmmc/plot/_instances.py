@@ -44,14 +44,14 @@ def mask(source: Any, *, rank: int | None = None, ax: Axes | None = None) -> Axe
 def graph(
     instance: Instance, *, values: Any = None, positions: Any = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw G₁ solid and G₂ dashed. S is orange, and a ring marks a self-loop.
+    """Draw G₁ solid and G₂ dashed. S has squares, and a black outline marks a self-loop.
 
     Parameters
     ----------
     instance : Instance
     values : array, optional
         A number for each vertex, which is written under it and colours it by sign: blue for
-        plus and red for minus. NaN leaves a vertex blank. S is then drawn with squares.
+        plus and red for minus. NaN leaves a vertex blank. Without values, S is orange.
     positions : array, optional
         A row (x, y) for each vertex.
     """
@@ -73,7 +73,7 @@ def graph(
     numbers = np.full(m, np.nan) if values is None else _rows("values", values, m, 1)[:, 0]
     for v, (label, value) in enumerate(zip(instance.labels, numbers, strict=True)):
         colour = "C4" if values is None and v in chosen else SIGNS.get(np.sign(value), "0.85")
-        marker = "s" if values is not None and v in chosen else "o"
+        marker = "s" if v in chosen else "o"
         shape: Any = {"marker": marker, "zorder": 2, "clip_on": False}
         x, y = place[v]
         if v in loops:
