@@ -1,7 +1,6 @@
 """Safeguarded Newton steps, and the floating-point test for a strict minimum."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from .. import _checks as check
 from .._checks import Array
@@ -103,29 +102,11 @@ def at_minimum(problem: Problem, stack: Array, *, within: float) -> Array:
 
 
 def plainly_at_minimum(problem: Problem, stack: Array, *, within: float) -> Array:
-    """A sufficient test for `at_minimum`, for plain ℓ2 in rank 1, at the cost of a gradient.
-
-    With A the mask and M the data, H/4 = diag(Ax²) + A∘2xxᵀ − M. No eigenvalue is below the
-    least lead of a diagonal entry over the rest of its row (Gershgorin).
-    """
-    strict = np.zeros(len(stack), dtype=bool)
+    """A sufficient test for `at_minimum`, at the cost of a gradient: the diagonal dominates."""
     if problem.rank > 1 or not is_plain(problem):
-        return strict
-    (rows, cols), n, values = problem.entries, problem.n, problem.values
-    ends, loop = np.searchsorted(rows, np.arange(n + 1)), rows == cols
-    mask, data, signs = (
-        sp.csr_array((entries, cols, ends), (n, n))
-        for entries in (np.ones(len(rows)), values, np.where(loop, 2.0, -2.0))
-    )
-    needed = np.bincount(rows, np.where(loop, values, np.abs(values)), n)[:, None]
-    width = max(8, 2**15 // n)  # stays in the cache
-    for first in range(0, len(stack), width):
-        x = stack[first : first + width, :, 0].T.copy()
-        spread, sizes = mask @ x**2, np.abs(x)
-        lead = (spread + sizes * (signs @ sizes) - needed).min(axis=0)
-        gradient = x * spread - data @ x
-        square = np.einsum("nk,nk->k", x, x)
-        reach = np.sqrt(np.einsum("nk,nk->k", gradient, gradient) / (square + 1e-300)) / within
-        largest = (2 + np.sqrt(n)) * square + np.linalg.norm(values)  # bounds ‖H/4‖_F
-        strict[first : first + width] = lead > 2 * (reach + FLAT * largest)
-    return strict
+        return np.zeros(len(stack), dtype=bool)
+    from .dominance import bounds  # numba is slow to import
+
+    (lowest, slopes), sizes = bounds(problem, stack), norms(stack)
+    largest = 4 * ((2 + np.sqrt(problem.n)) * sizes**2 + np.linalg.norm(problem.values))  # ≥ ‖H‖_F
+    return lowest > slopes / (within * sizes + 1e-300) + FLAT * largest

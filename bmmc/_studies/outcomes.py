@@ -24,7 +24,7 @@ OUTCOMES = ("recovered", "spurious", "stalled", "diverged")
 RECOVERED, SPURIOUS, STALLED, DIVERGED, BETTER = range(5)  # BETTER is reported as stalled
 EXACT = 1e-4  # of the data's norm: ten times the residual at which SciPy's L-BFGS stops
 RESTING = 1e-5  # a gradient or curvature below this share of its scale is nil, as for a minimum
-UNKNOWNS_LIMIT = 10**6  # the smallest batch of starts then takes 256 MB, and has several copies
+UNKNOWNS_LIMIT = 10**6  # the smallest batch of starts then takes 512 MB, and has several copies
 
 
 def score(

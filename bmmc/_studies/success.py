@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -137,22 +138,18 @@ def success_rate(
     require_judgeable(problem)
     draw, counts = np.random.default_rng(seed), np.zeros(4, dtype=int)
     judge = Judge.of(instance, max_error)
-    batched = method is None or getattr(method, "batched", False)
-    batch = max(32, 2**17 // (problem.n * problem.rank) if batched else 0)
+    batch = _batch_size(problem, method)
 
-    def starts_after(done: int) -> Array:
-        count = max(0, min(batch, starts - done))
-        x0 = draw.standard_normal((count, problem.n, problem.rank))
-        x0 *= scale
-        return x0
+    def next_starts(done: int) -> Array:
+        return scale * draw.standard_normal((min(batch, starts - done), problem.n, problem.rank))
 
-    x0 = starts_after(0)
+    upcoming: Callable[[], Array] = partial(next_starts, 0)
     with progress_bar(progress, starts, "start") as bar, ThreadPoolExecutor(1) as idle_core:
         for done in range(0, starts, batch):
-            ends = _end_points(problem, x0, method, options)
-            upcoming = idle_core.submit(starts_after, done + batch)
+            ends = _end_points(problem, upcoming(), method, options)
+            if done + batch < starts:  # drawing takes about as long as judging
+                upcoming = idle_core.submit(next_starts, done + batch).result
             counts += judge.counts(ends)
-            x0 = upcoming.result()
             bar.update(len(ends))
     recovered, spurious, stalled, diverged = counts.tolist()
     return SuccessRate(recovered, spurious, stalled, diverged, seed)
@@ -162,6 +159,13 @@ def checked_starts(starts: Any) -> int:
     starts = check.integer("starts", starts)
     check.within(STARTS_LIMIT, starts, "starts", "Add up the counts of runs with different rng.")
     return starts
+
+
+def _batch_size(problem: Problem, method: Method | None) -> int:
+    """Enough starts to pay for launching `descend`'s threads; fewer for a slower method."""
+    if method is not None and not getattr(method, "batched", False):
+        return 32
+    return max(64, (2**19 if method is None else 2**17) // (problem.n * problem.rank))
 
 
 def _end_points(problem: Problem, x0: Array, method: Method | None, options: Any) -> Array:
