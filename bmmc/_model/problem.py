@@ -11,16 +11,13 @@ from .. import _checks as check
 from .._checks import Array, Seed
 from .._errors import InputError
 from .._markdown import literal
-from .elimination import cheap_order
 from .entries import mask_entries, values_at
 from .frozen import Frozen
-from .losses import RowNormPenalty
+from .hessians import dense_hessians, elimination_order
 from .partial import partial_matrix
 from .rotations import without_rotations
-from .stacks import as_stack, batches, require_dense
-from .terms import Loss, Penalty, Squares, check_terms, is_separable
-
-SPARSE_FROM = 256  # unknowns; below this, dense Hessians in batches are about as fast
+from .stacks import as_stack, batches
+from .terms import Loss, Penalty, Squares, check_terms
 
 
 class Problem(Frozen):
@@ -84,7 +81,7 @@ class Problem(Frozen):
         if self.rank > self.n:
             raise InputError(f"rank must be at most n = {self.n}; got {rank}.")
         if not is_plain(self):
-            check_terms(loss_of(self), self.penalty, self.entries, (self.n, self.rank))
+            check_terms(self._loss, self.penalty, self.entries, (self.n, self.rank))
 
     def __repr__(self) -> str:
         terms = "".join(f", {type(t).__name__}" for t in (self.loss, self.penalty) if t)
@@ -146,7 +143,7 @@ class Problem(Frozen):
 
     def hessian(self, x: Any) -> Array:
         """Return the nr×nr Hessian over ``x.ravel()``. It is dense: nr is limited to 2,000."""
-        hessians = self._hessian(as_stack(self, x))
+        hessians = dense_hessians(self, as_stack(self, x))
         return hessians if np.ndim(x) == 3 else hessians[0]
 
     def min_curvature(self, x: Any) -> Any:
@@ -155,7 +152,7 @@ class Problem(Frozen):
         lowest = np.empty(len(stack))
         for part in batches(self, len(stack), dense=True):
             with np.errstate(over="ignore", invalid="ignore"):
-                hessians = self._hessian(stack[part])
+                hessians = dense_hessians(self, stack[part])
             if not np.isfinite(hessians).all():
                 raise InputError(
                     f"The Hessian is not finite at x, whose entries reach "
@@ -165,6 +162,10 @@ class Problem(Frozen):
             scaled = without_rotations(hessians / unit[:, None, None], stack[part])
             lowest[part] = unit * np.linalg.eigvalsh(scaled)[:, 0]
         return lowest if np.ndim(x) == 3 else float(lowest[0])
+
+    @property
+    def _loss(self) -> Loss:
+        return Squares() if self.loss is None else self.loss
 
     @cached_property
     def _row_sums(self) -> sp.csr_array:
@@ -179,16 +180,7 @@ class Problem(Frozen):
 
     @cached_property
     def _order(self) -> Array | None:
-        """An order of the unknowns in which a sparse Hessian is cheap to factorise, if any."""
-        n, r = self.n, self.rank
-        by_rows = self.penalty is None or type(self.penalty) is RowNormPenalty
-        if n * r < SPARSE_FROM or not (by_rows and is_separable(loss_of(self))):
-            return None
-        # Past this many multiplications, LAPACK on the largest dense Hessian would be faster.
-        budget = min(n * r, check.HESSIAN_LIMIT) ** 3 / 10
-        pattern = sp.csr_array((np.ones(len(self.values), dtype=bool), self.entries), (n, n))
-        rows = cheap_order(pattern, budget / r**3)
-        return None if rows is None else (r * rows[:, None] + np.arange(r)).ravel()
+        return elimination_order(self)
 
     def _batched(self, function: Any, x: Any) -> Array:
         stack = as_stack(self, x)
@@ -210,74 +202,15 @@ class Problem(Frozen):
         return 2 * array if self.loss is None else array + array.T[self._mirror].T
 
     def _value(self, stack: Array) -> Array:
-        value = loss_of(self).value(self._residual(stack), self.entries)
+        value = self._loss.value(self._residual(stack), self.entries)
         return value + self.penalty.value(stack) if self.penalty else value
 
     def _gradient(self, stack: Array) -> Array:
         residual, right = self._gather(stack)
-        right *= self._both(loss_of(self).gradient(residual, self.entries)).T[:, None]
+        right *= self._both(self._loss.gradient(residual, self.entries)).T[:, None]
         sums = self._row_sums @ right.reshape(len(right), self.rank * len(stack))
         gradient = sums.reshape(self.n, self.rank, len(stack)).transpose(2, 0, 1)
         return gradient + self.penalty.gradient(stack) if self.penalty else gradient
-
-    def _hessian(self, stack: Array) -> Array:
-        """Return Jᵀ∇²g J, where J is the residual's Jacobian, plus the part that ∇g bends."""
-        require_dense(self)
-        (k, n, r), (rows, cols), loss = stack.shape, self.entries, loss_of(self)
-        residual, right = self._gather(stack)
-        if is_separable(loss):
-            hessian, (linked, own) = np.zeros((k, n, r, n, r)), self._blocks(residual, right)
-            hessian[:, rows, :, cols, :] = linked
-            hessian[:, np.arange(n), :, np.arange(n), :] += own
-        else:
-            parts = [self._coupled_part(residual[p], right[..., p]) for p in range(k)]
-            hessian = np.reshape(parts, (k, n, r, n, r))
-        slopes = self._both(loss.gradient(residual, self.entries))
-        for a in range(r):
-            hessian[:, rows, a, cols, a] += slopes
-        if self.penalty:
-            basis = np.eye(n * r).reshape(n * r, n, r)
-            at, basis = np.broadcast_arrays(stack[:, None], basis)
-            hessian += self.penalty.hessian_product(at, basis).reshape(hessian.shape)
-        flat = hessian.reshape(k, n * r, n * r)
-        return flat if is_plain(self) else (flat + flat.mT) / 2
-
-    def _blocks(self, residual: Array, right: Array) -> tuple[Array, Array]:
-        """Jᵀ∇²g J for a diagonal ∇²g: k×r×r for each entry, and for each row on the diagonal."""
-        k, r = len(residual), self.rank
-        curvatures = loss_of(self).hessian_product(residual, np.ones_like(residual), self.entries)
-        weighted = right * self._both(curvatures).T[:, None]
-        linked = np.einsum("eak,ebk->ekab", weighted, right[self._mirror])
-        outer = np.einsum("eak,ebk->ekab", weighted, right).reshape(len(right), k * r * r)
-        return linked, (self._row_sums @ outer).reshape(self.n, k, r, r)
-
-    def _sparse_hessian(self, x: Array) -> sp.csr_array:
-        n, r = x.shape
-        residual, right = self._gather(x[None])
-        linked, own = (blocks[:, 0] for blocks in self._blocks(residual, right))
-        slopes = self._both(loss_of(self).gradient(residual, self.entries))
-        linked += slopes[0, :, None, None] * np.eye(r)
-        if self.penalty:  # it is a sum over rows, so all rows can move at once
-            at, moves = np.broadcast_arrays(x, np.eye(r)[:, None])
-            own += self.penalty.hessian_product(at, moves).transpose(1, 2, 0)
-        shape, rows = (n * r, n * r), np.arange(n + 1)
-        hessian = sp.bsr_array((linked, self.entries[1], self._row_sums.indptr), shape)
-        hessian += sp.bsr_array((own, rows[:-1], rows), shape)
-        return hessian.tocsr()[self._order][:, self._order]
-
-    def _coupled_part(self, residual: Array, right: Array) -> Array:
-        """Jᵀ∇²g J at one point, a few columns at a time so that J is never dense."""
-        size, unknowns = len(residual), self.n * self.rank
-        columns = self.entries[0][:, None] * self.rank + np.arange(self.rank)
-        starts = self.rank * np.arange(size + 1)
-        half = sp.csr_array((right.ravel(), columns.ravel(), starts), (size, unknowns))
-        transposed = (half + half[self._mirror]).T.tocsr()
-        part, width = np.empty((unknowns, unknowns)), 2**20 // (size + 1) + 1
-        for first in range(0, unknowns, width):
-            at, moves = np.broadcast_arrays(residual, transposed[first : first + width].toarray())
-            curved = loss_of(self).hessian_product(at, moves, self.entries)
-            part[:, first : first + width] = transposed @ curved.T
-        return part
 
     def _repr_markdown_(self) -> str:
         terms = "".join(
@@ -296,7 +229,7 @@ def is_plain(problem: Problem) -> bool:
 
 
 def loss_of(problem: Problem) -> Loss:
-    return Squares() if problem.loss is None else problem.loss
+    return problem._loss
 
 
 def unmetered(problem: Problem) -> Problem:
@@ -307,10 +240,6 @@ def unmetered(problem: Problem) -> Problem:
 def sparse_order(problem: Problem) -> Array | None:
     """The order of the unknowns in `sparse_hessian`; None if the Hessian is best kept dense."""
     return problem._order if unmetered(problem) is problem else None
-
-
-def sparse_hessian(problem: Problem, x: Array) -> sp.csr_array:
-    return problem._sparse_hessian(x)
 
 
 def rounding(problem: Problem, value: Array) -> Array:

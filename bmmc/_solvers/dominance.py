@@ -4,10 +4,9 @@ import numpy as np
 
 from .._checks import Array
 from .._model.problem import Problem
-from .kernel import _COMPILING, _compiled
+from .compiling import call_compiled
 
 WIDTH = 64  # points that go through the innermost loops together, which the compiler vectorises
-SIGNATURE = "void(i8[::1], i8[::1], f8[::1], f8[:, ::1], f8[::1], f8[::1])"
 
 
 def bounds(problem: Problem, stack: Array) -> tuple[Array, Array]:
@@ -19,9 +18,7 @@ def bounds(problem: Problem, stack: Array) -> tuple[Array, Array]:
     ends = np.searchsorted(rows, np.arange(problem.n + 1))
     least, squares = np.full(len(stack), np.inf), np.zeros(len(stack))
     points = np.require(stack[:, :, 0], requirements=["C", "WRITEABLE"])
-    with _COMPILING:
-        scan = _compiled(_scan, SIGNATURE)
-    scan(ends, cols.astype(np.int64), problem.values.copy(), points, least, squares)
+    call_compiled(_scan, ends, cols.astype(np.int64), problem.values.copy(), points, least, squares)
     return 4 * least, 4 * np.sqrt(squares)
 
 

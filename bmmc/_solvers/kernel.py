@@ -1,20 +1,14 @@
-"""Compiled loops that feed starts to the lanes of a step, for the built-in losses and penalty.
-
-The loops stay in one file, because numba's cache tracks files singly.
-"""
+"""Compiled loops that feed starts to the lanes of a step, for the built-in losses and penalty."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from functools import cache
-from threading import Lock
 from typing import Any
 
-import numba
 import numpy as np
 
 from .._checks import Array
 from .._model.losses import arguments_of
 from .._model.problem import Problem
+from .compiling import call_compiled
 from .rules import Rule
 from .steps import (
     ALPHA,
@@ -29,8 +23,6 @@ from .steps import (
     compiled_step,
 )
 from .vectors import SETTINGS, WIDTH
-
-_COMPILING = Lock()
 
 
 class Kernel:
@@ -99,10 +91,9 @@ class Kernel:
         head[:] = self._head
         head[STEP] = step
         fixed = (self._n, *(array.ctypes.data for array in (*self._tables, head, pending, memory)))
-        arguments = (self._step, fixed, head, memory, iterates, points.reshape(-1, size), *others)
-        with _COMPILING:
-            compiled = _compiled(loop, tuple(map(numba.typeof, arguments)))
-        compiled(*arguments)
+        call_compiled(
+            loop, self._step, fixed, head, memory, iterates, points.reshape(-1, size), *others
+        )
 
 
 def _lanes(rank: int, count: int) -> int:
@@ -174,19 +165,3 @@ def _trace(
         for lane in range(used):
             for k in range(size):
                 points[first + lane, k] = iterates[len(values) % 2, k, lane]
-
-
-@cache
-def _compiled(loop: Any, signature: Any) -> Any:
-    """Load a loop from numba's cache on disk. A cache that fails costs a compilation."""
-    compiled: Any = None
-    try:
-        compiled = numba.njit(nogil=True, cache=True)(loop)
-        compiled.compile(signature)
-        return compiled
-    except Exception:  # numba passes on whatever the disk or pickle raises
-        if compiled and compiled.signatures:  # compiled, but not saved
-            return compiled
-        with suppress(Exception):
-            compiled.recompile()  # empties a damaged cache, for the next process
-        return numba.njit(signature, nogil=True)(loop)

@@ -5,7 +5,8 @@ import numpy as np
 from .. import _checks as check
 from .._checks import Array
 from .._model.elimination import eliminate
-from .._model.problem import Problem, is_plain, rounding, sparse_hessian, sparse_order, unmetered
+from .._model.hessians import sparse_hessian
+from .._model.problem import Problem, is_plain, rounding, sparse_order, unmetered
 from .._model.rotations import across_rotations, rotation_lengths, without_rotations
 from .._model.stacks import batches
 

@@ -12,7 +12,8 @@ from .._checks import Array
 from .._errors import InputError
 from .._instances.instance import Instance, as_instance, noise_of
 from .._model.elimination import eliminate
-from .._model.problem import Problem, rounding, sparse_hessian, sparse_order
+from .._model.hessians import sparse_hessian
+from .._model.problem import Problem, rounding, sparse_order
 from .._model.rotations import class_labels, distances, without_rotations
 from .._solvers.newton import at_minimum, has_curvature, norms, plainly_at_minimum, refine
 

@@ -14,10 +14,10 @@ from .._checks import Array, Seed
 from .._errors import InputError
 from .._instances.instance import Instance, as_instance
 from .._markdown import number
-from .._model.stacks import require_dense
 from .cells import cell_store
 from .descriptions import rounded
 from .jobs import Record, run_jobs
+from .outcomes import require_judgeable
 from .success import SuccessRate, checked_starts, success_rate
 
 CELL_LIMIT = 100_000  # values of γ; each is a job that is held in memory, and a file
@@ -122,7 +122,7 @@ def sweep(
     gammas, seed = check.finite("gammas", gammas).copy(), check.seed_of(rng)
     if gammas.ndim != 1 or not gammas.size or gammas.min() < 0:
         raise InputError(f"gammas must be a list of one or more numbers ≥ 0; got {gammas}.")
-    require_dense(as_instance(instance).problem)
+    require_judgeable(as_instance(instance).problem)
     instance.at(gammas[0])
     checked_starts(options.get("starts", 1))
     check.real("max_error", options.get("max_error", 1))

@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 
 import bmmc
 from bmmc._model.elimination import cheap_order, eliminate
-from bmmc._model.problem import sparse_hessian, sparse_order
+from bmmc._model.hessians import sparse_hessian
+from bmmc._model.problem import sparse_order
 from bmmc._solvers.newton import at_minimum, norms, plainly_at_minimum, refine
 from bmmc.losses import PseudoHuber, RowNormPenalty, WeightedSquares
 

@@ -165,3 +165,9 @@ def test_too_much_is_refused_before_a_folder_is_made(gammas, starts, tmp_path):
     with pytest.raises(bmmc.LimitError, match="1,000,000,000"):
         bmmc.sweep(INSTANCE, gammas, starts=starts, folder=tmp_path / "cells")
     assert not (tmp_path / "cells").exists()
+
+
+def test_a_large_sparse_instance_is_swept_and_resumed(tmp_path):
+    instance = bmmc.example1(n=2_500)
+    first, again = (bmmc.sweep(instance, [0.1], starts=4, folder=tmp_path) for _ in range(2))
+    assert first[0] == again[0] and first[0].n_spurious == 4
