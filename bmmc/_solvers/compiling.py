@@ -11,7 +11,7 @@ _LOCK = Lock()
 
 
 def call_compiled(loop: Any, *arguments: Any) -> None:
-    """Run a loop without the GIL. It must call nothing in another file: the cache would go stale."""
+    """Run a loop without the GIL. It must use nothing of another file, or the cache goes stale."""
     with _LOCK:
         compiled = _compiled(loop, tuple(map(numba.typeof, arguments)))
     compiled(*arguments)

@@ -91,9 +91,10 @@ class Kernel:
         head[:] = self._head
         head[STEP] = step
         fixed = (self._n, *(array.ctypes.data for array in (*self._tables, head, pending, memory)))
-        call_compiled(
-            loop, self._step, fixed, head, memory, iterates, points.reshape(-1, size), *others
-        )
+        # The rows go in as arrays, since numba's cache would not see their numbers change.
+        rows = (head[SQUARED_NORM], head[VALUE], head[FLOOR])
+        flat = points.reshape(-1, size)
+        call_compiled(loop, self._step, fixed, rows, memory, iterates, flat, *others)
 
 
 def _lanes(rank: int, count: int) -> int:
@@ -109,14 +110,14 @@ def _aligned(*shape: int) -> Array:
 
 
 def _run(
-    step: Any, fixed: Any, head: Array, memory: Array, iterates: Array, points: Array,
+    step: Any, fixed: Any, head: Any, memory: Array, iterates: Array, points: Array,
     iterations: Array, norms: Array, max_iter: int, tol: float, stop: Array,
 ) -> None:  # fmt: skip
     """A lane whose start has finished takes the next start at once."""
-    (count, size), lanes, squares = points.shape, head.shape[1], head[SQUARED_NORM]
+    (count, size), lanes = points.shape, iterates.shape[2]
+    squares, _, floors = head  # an idle lane rests at the origin, and its floor is 0
     addresses = (iterates[0].ctypes.data, iterates[1].ctypes.data)
     owner, born = np.full(lanes, -1), np.zeros(lanes, dtype=np.int64)
-    floors = head[FLOOR]  # an idle lane rests at the origin, and never falls below 0
     now, clock, taken = 0, 0, 0
     while not stop[0]:
         deadline = -1
@@ -147,10 +148,11 @@ def _run(
 
 
 def _trace(
-    step: Any, fixed: Any, head: Array, memory: Array, iterates: Array, points: Array,
+    step: Any, fixed: Any, head: Any, memory: Array, iterates: Array, points: Array,
     values: Array, squares: Array,
 ) -> None:  # fmt: skip
-    (count, size), lanes = points.shape, head.shape[1]
+    (count, size), lanes = points.shape, iterates.shape[2]
+    square, value, _ = head
     addresses = (iterates[0].ctypes.data, iterates[1].ctypes.data)
     for first in range(0, count, lanes):
         used = min(lanes, count - first)
@@ -160,8 +162,8 @@ def _trace(
         for taken in range(len(values)):
             step(*fixed, addresses[taken % 2], addresses[1 - taken % 2])
             for lane in range(used):
-                values[taken, first + lane] = head[VALUE, lane]
-                squares[taken, first + lane] = head[SQUARED_NORM, lane]
+                values[taken, first + lane] = value[lane]
+                squares[taken, first + lane] = square[lane]
         for lane in range(used):
             for k in range(size):
                 points[first + lane, k] = iterates[len(values) % 2, k, lane]
