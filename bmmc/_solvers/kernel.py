@@ -24,6 +24,10 @@ from .steps import (
 )
 from .vectors import SETTINGS, WIDTH
 
+# Starts for each lane in a part. With many parts a faster core takes more of them; but lanes idle
+# at the end of each.
+PART = 256
+
 
 class Kernel:
     """A problem and a rule, made ready for stacks of about `count` points."""
@@ -55,8 +59,10 @@ class Kernel:
     ) -> tuple[Array, Array]:
         """Move `points` in place. Return each start's iterations and last gradient norm."""
         iterations, norms = np.zeros(len(points), dtype=np.int64), np.zeros(len(points))
-        cores = max(1, min(threads or SETTINGS.NUMBA_NUM_THREADS, len(points) // self._form.lanes))
-        parts = zip(*(np.array_split(a, cores) for a in (points, iterations, norms)), strict=True)
+        rounds = len(points) // self._form.lanes
+        cores = max(1, min(threads or SETTINGS.NUMBA_NUM_THREADS, rounds))
+        count = cores * max(1, rounds // (cores * PART))
+        parts = zip(*(np.array_split(a, count) for a in (points, iterations, norms)), strict=True)
         stop = np.zeros(1, dtype=bool)
         limits = (max_iter, tol, stop)
         # The main thread only waits, so that Ctrl-C reaches it and it can raise the flag.

@@ -115,3 +115,10 @@ def test_a_processor_without_wide_registers():
     settings = os.environ | {"NUMBA_CPU_NAME": "generic"}
     done = subprocess.run(command, env=settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_many_starts_are_shared_out_in_parts_without_a_change():
+    problem, many = pair("plain", 1)[0], starts(1, count=20_011)
+    whole = bmmc.descend(problem, many, max_iter=50, threads=2).points
+    pieces = [bmmc.descend(problem, piece, max_iter=50).points for piece in np.array_split(many, 9)]
+    assert_array_equal(whole, np.concatenate(pieces))
