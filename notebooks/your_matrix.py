@@ -10,7 +10,7 @@
 #   -p path mine.csv -p rank 2
 # ```
 #
-# The file may be a table, a spreadsheet or an array; the manual lists [the forms that are read](../book/files.md). Set `tol` to the error that you allow on an entry, relative to the largest. For entries near 1 that were rounded to three decimals, `0.001` is right.
+# In JupyterLab, set `path` in the first cell; a relative path starts from this notebook's folder. The file may be a table, a spreadsheet or an array; the manual lists [the forms that are read](../book/files.md). Set `tol` to the error that you allow on an entry, relative to the largest. For entries near 1 that were rounded to three decimals, `0.001` is right.
 
 # %% tags=["parameters", "hide-input"]
 path = ""  # the file to read; empty for the stock correlations

@@ -19,6 +19,9 @@ def reading(path: Any, cure: str) -> Iterator[None]:
         yield
     except BmmcError as error:
         raise type(error)(f"{path}: {error}") from None
+    except FileNotFoundError:
+        place = Path(path).absolute()  # a notebook's folder is seldom the one that was meant
+        raise InputError(f"Cannot read {path}: there is no file {place}. Check the path.") from None
     except Exception as error:  # each library has errors of its own
         raise InputError(f"Cannot read {path}: {error}. {cure}") from error
 

@@ -115,3 +115,11 @@ def test_what_cannot_be_read_names_its_cause(tmp_path, name, text, cause):
 def test_a_missing_file(tmp_path):
     with pytest.raises(bmmc.InputError, match="absent"):
         bmmc.read_matrix(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.xlsx", "m.mtx", "m.npy", "m.npz", "m.mat"])
+def test_a_missing_file_says_where_it_was_sought(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(bmmc.InputError) as caught:
+        bmmc.read_matrix(name)
+    assert f"there is no file {tmp_path / name}" in str(caught.value)
