@@ -103,7 +103,7 @@ right.legend()
 bmmc.plot.show(
     "corollary2-leaf",
     "Left: for $z = (1, 10, 1)$, the large leaf holds the hub at its true value, "
-    "against a small leaf of the wrong sign (red). The squares are the leaves. "
+    "against a small leaf of the wrong sign (orange). The squares are the leaves. "
     "Right: the loss that the small leaf then feels. "
     "It is trapped at $u = 0.3$, and slides home at $u = 1$.",
     alt="A three-vertex star with a negative small leaf, beside three curves. The "

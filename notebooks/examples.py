@@ -190,7 +190,7 @@ ax.legend(loc="upper center", ncols=3, columnspacing=1, handlelength=1.5)
 bmmc.plot.show(
     "trapped-sign",
     "Left: a wrong sign between two silent neighbours, with $x_i$ under vertex $i$. "
-    "Squares are the large entries; blue is positive and red negative. "
+    "Squares are the large entries; blue is positive and orange negative. "
     "Right: the loss along the straight line from that point to the truth. One "
     "diagonal term builds the wall; all the others together give only a gentle slope.",
     alt="A chain of five vertices with values 1, 0, minus 1, 0, 1, above the true "

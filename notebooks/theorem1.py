@@ -44,9 +44,9 @@ for ax, (title, truth, point) in zip(axes, panels, strict=True):
     ax.set_title(f"{title}\n$f = {hexagon.problem.value(np.array(point)):.2g}$")
 bmmc.plot.show(
     "theorem1-idea",
-    "Three points $x$, with $x_i$ written under vertex $i$; blue is positive and red "
-    "negative. We observe the product "
-    "along each edge, and $x_i^2$ at each square. Left: the truth is $0$ on the "
+    "Three points $x$, with $x_i$ written under vertex $i$; blue is positive, and "
+    "orange is negative. We observe the product along each edge, and $x_i^2$ at "
+    "each square. Left: the truth is $0$ on the "
     "circles, so a square may take either sign at no cost. Middle and right: the truth "
     "is $0.2$ there. A wrong sign now has a cost, but it is still a local minimum.",
     alt="Three copies of a six-cycle whose alternate vertices are squares. In the "
@@ -216,7 +216,7 @@ bmmc.plot.show(
     "theorem1-graph",
     "A random graph and its mask. The squares are $S$, and an outline marks a "
     "self-loop. No edge joins two squares, and every circle touches one.",
-    alt="A sparse graph with an independent set of orange squares, beside the matrix of "
+    alt="A sparse graph with an independent set of green squares, beside the matrix of "
     "its observed entries.",
 )
 

@@ -17,6 +17,7 @@ from ._display import axes, drawable
 
 GRAPH_LIMIT = 1_000  # vertices; the layout needs all their distances
 SIGNS = {1.0: "#8FC7EA", -1.0: "#F2A477"}  # tints of the palette, on which black text is clear
+CHOSEN = "#80CFB9"  # a third tint, so that S is not mistaken for a sign
 PAPER = {"color": "white", "pad": 0.5}  # behind a number, in case an edge runs there
 ARROW: Any = {"arrowstyle": "-|>", "mutation_scale": 12, "shrinkA": 0, "shrinkB": 0, "lw": 1.8}
 DASHED: Any = {"arrowstyle": "-", "color": "C1", "ls": "--"}
@@ -51,7 +52,7 @@ def graph(
     instance : Instance
     values : array, optional
         A number for each vertex, which is written under it and colours it by sign: blue for
-        plus and red for minus. NaN leaves a vertex blank. Without values, S is orange.
+        plus and orange for minus. NaN leaves a vertex blank. Without values, S is green.
     positions : array, optional
         A row (x, y) for each vertex.
     """
@@ -72,7 +73,7 @@ def graph(
     style: Any = {"ha": "center", "va": "center", "size": 9 if m <= 12 else 7}
     numbers = np.full(m, np.nan) if values is None else _rows("values", values, m, 1)[:, 0]
     for v, (label, value) in enumerate(zip(instance.labels, numbers, strict=True)):
-        colour = "C4" if values is None and v in chosen else SIGNS.get(np.sign(value), "0.85")
+        colour = CHOSEN if values is None and v in chosen else SIGNS.get(np.sign(value), "0.85")
         marker = "s" if v in chosen else "o"
         shape: Any = {"marker": marker, "zorder": 2, "clip_on": False}
         x, y = place[v]
