@@ -17,7 +17,8 @@ from .._model.entries import products
 DENSE = 400  # unknowns up to which a step is solved directly
 FLOOR = 5e-9  # lets the damping reach an unknown that no equation holds
 SETTLED = 1e-13  # a relative step, or a damping, below this is lost to rounding
-ROUGHLY = {"rtol": 1e-3, "atol": 1e-15, "maxiter": 200}  # the next step mends the rest
+ROUGHLY = {"rtol": 1e-3, "maxiter": 200}  # the next step mends the rest
+NOISE = 1e-15  # the rounding error in a gradient, for data of size 1; it grows like size^1.5
 
 
 def leading_factor(matrix: Array, rank: int) -> Array:
@@ -39,10 +40,11 @@ def least_squares(
         return errors - errors.clip(-slack, slack)
 
     x, residual, damping = start, excess(start), 1e-6
+    noise = NOISE * np.abs(values).max(initial=0) ** 1.5
     for _ in range(max_iter):
         active = (residual != 0) | (slack == 0)
         errors = sp.csr_array((residual[active], (rows[active], cols[active])), (len(x), len(x)))
-        move = normal_solver(errors, x, damping, DENSE)(errors @ x).reshape(x.shape)
+        move = normal_solver(errors, x, damping, DENSE, atol=noise)(errors @ x).reshape(x.shape)
         new = excess(x - move)
         if new @ new < residual @ residual:
             x, residual, damping = x - move, new, max(damping / 10, SETTLED)
@@ -54,7 +56,7 @@ def least_squares(
 
 
 def normal_solver(
-    pattern: sp.csr_array, x: Array, damping: float, dense: int
+    pattern: sp.csr_array, x: Array, damping: float, dense: int, *, atol: float = 0.0
 ) -> Callable[[Array], Array]:
     """Solve with the damped ½JᵀJ: directly up to `dense` unknowns, and roughly beyond.
 
@@ -85,4 +87,4 @@ def normal_solver(
 
     operator = LinearOperator((x.size, x.size), product, dtype=float)
     scaling = LinearOperator(operator.shape, lambda v: inverses @ v.reshape(n, r, 1), dtype=float)
-    return lambda right: cg(operator, right.ravel(), M=scaling, **ROUGHLY)[0]
+    return lambda right: cg(operator, right.ravel(), M=scaling, atol=atol, **ROUGHLY)[0]

@@ -20,11 +20,12 @@ def test_normal_equations_against_finite_differences(p, dense):
     assert np.linalg.norm(miss) < (1e-6 if dense else 1e-3) * np.linalg.norm(right)
 
 
-def test_rough_steps_still_reach_rounding():
+@pytest.mark.parametrize("unit", [1, 1e-6, 1e6])
+def test_rough_steps_still_reach_rounding(unit):
     instance = generic(0, n=150, rank=3, p=0.2)
     start = instance.factor + 0.1 * np.random.default_rng(0).standard_normal((150, 3))
-    x = least_squares(*instance.problem.entries, instance.problem.values, start)
-    assert instance.error(x) < 1e-13
+    x = least_squares(*instance.problem.entries, unit**2 * instance.problem.values, unit * start)
+    assert instance.error(x / unit) < 1e-13
 
 
 @pytest.mark.parametrize("n", range(16, 22))
