@@ -108,7 +108,7 @@ def check_terms(loss: Any, penalty: Any, entries: Entries, shape: tuple[int, int
 def central_difference(
     gradient: Callable[[Array], Array], at: Array, direction: Array, axes: tuple[int, ...]
 ) -> Array:
-    length = np.abs(direction).max(axis=axes, keepdims=True)
-    step = 1e-6 * (1 + np.abs(at).max(axis=axes, keepdims=True))
+    length = np.abs(direction).max(axis=axes, keepdims=True, initial=0)
+    step = 1e-6 * (1 + np.abs(at).max(axis=axes, keepdims=True, initial=0))
     move = step * (direction / np.where(length, length, 1))
     return (gradient(at + move) - gradient(at - move)) * length / (2 * step)

@@ -81,3 +81,8 @@ def test_bad_weights():
         WeightedSquares(-np.eye(2))
     with pytest.raises(bmmc.InputError, match="n×n"):
         under(generic(0), loss=WeightedSquares(np.eye(9)))
+
+
+def test_a_coupled_loss_is_flat_when_nothing_is_observed():
+    problem = bmmc.Problem(np.full((6, 6), np.nan), loss=Coupled(A, B))
+    assert_allclose(problem.hessian(np.ones((6, 1))), np.zeros((6, 6)))
