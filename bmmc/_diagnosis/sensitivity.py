@@ -10,6 +10,7 @@ from .._solvers.fitting import normal_solver
 
 DIRECT = 4_000  # unknowns up to which a factorisation takes about a second
 DAMPING = 1e-12  # just above rounding, since rotations make the normal equations singular
+CLOSELY = 1e-6  # a rougher solve stops before it finds the softest directions, which move most
 
 
 def sensitivity(problem: Problem, x: Array, tol: float) -> float:
@@ -28,7 +29,7 @@ def _first_order(problem: Problem, x: Array, tol: float) -> float:
     (rows, cols), shape = problem.entries, (problem.n, problem.n)
     noise = np.random.default_rng(0).standard_normal(len(rows))
     errors = sp.csr_array((noise, (rows, cols)), shape)
-    solve = normal_solver(errors, x, DAMPING, DIRECT)
+    solve = normal_solver(errors, x, DAMPING, DIRECT, rtol=CLOSELY)
 
     def response(errors: sp.csr_array) -> tuple[Array, Array]:
         """How X moves to fit these errors, and how the observed entries move with it."""

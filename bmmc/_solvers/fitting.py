@@ -17,7 +17,7 @@ from .._model.entries import products
 DENSE = 400  # unknowns up to which a step is solved directly
 FLOOR = 5e-9  # lets the damping reach an unknown that no equation holds
 SETTLED = 1e-13  # a relative step, or a damping, below this is lost to rounding
-ROUGHLY = {"rtol": 1e-3, "maxiter": 200}  # the next step mends the rest
+ROUGHLY = 1e-3  # the relative residual of an iterative step: the next step mends the rest
 NOISE = 1e-15  # the rounding error in a gradient, for data of size 1; it grows like size^1.5
 
 
@@ -44,7 +44,8 @@ def least_squares(
     for _ in range(max_iter):
         active = (residual != 0) | (slack == 0)
         errors = sp.csr_array((residual[active], (rows[active], cols[active])), (len(x), len(x)))
-        move = normal_solver(errors, x, damping, DENSE, atol=noise)(errors @ x).reshape(x.shape)
+        solve = normal_solver(errors, x, damping, DENSE, rtol=ROUGHLY, atol=noise)
+        move = solve(errors @ x).reshape(x.shape)
         new = excess(x - move)
         if new @ new < residual @ residual:
             x, residual, damping = x - move, new, max(damping / 10, SETTLED)
@@ -56,9 +57,9 @@ def least_squares(
 
 
 def normal_solver(
-    pattern: sp.csr_array, x: Array, damping: float, dense: int, *, atol: float = 0.0
+    pattern: sp.csr_array, x: Array, damping: float, dense: int, *, rtol: float, atol: float = 0
 ) -> Callable[[Array], Array]:
-    """Solve with the damped ½JᵀJ: directly up to `dense` unknowns, and roughly beyond.
+    """Solve with the damped ½JᵀJ: directly up to `dense` unknowns, and by iteration beyond.
 
     Row i of ½JᵀJv is Σⱼ (vᵢ·xⱼ + xᵢ·vⱼ) xⱼ, over the entries (i, j) that `pattern` stores.
     The first terms make an r×r block for each row, whose inverse speeds up the iteration.
@@ -82,9 +83,11 @@ def normal_solver(
         if n * n < len(rows) * r:  # a dense product is then up to ten times quicker
             weights.data = (x @ v.T)[rows, cols]
         else:
-            weights.data = np.einsum("er,er->e", x[rows], v[cols])
+            weights.data = np.einsum("er,er->e", x.take(rows, axis=0), v.take(cols, axis=0))
         return np.einsum("iab,ib->ia", blocks, v) + weights @ x
 
     operator = LinearOperator((x.size, x.size), product, dtype=float)
     scaling = LinearOperator(operator.shape, lambda v: inverses @ v.reshape(n, r, 1), dtype=float)
-    return lambda right: cg(operator, right.ravel(), M=scaling, atol=atol, **ROUGHLY)[0]
+    return lambda right: cg(operator, right.ravel(), rtol=rtol, atol=atol, maxiter=200, M=scaling)[
+        0
+    ]

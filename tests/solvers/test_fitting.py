@@ -3,6 +3,9 @@ import pytest
 import scipy.sparse as sp
 from cases import generic
 
+import bmmc
+from bmmc._diagnosis.report import FRAGILE
+from bmmc._diagnosis.sensitivity import sensitivity
 from bmmc._model.entries import products
 from bmmc._solvers.fitting import leading_factor, least_squares, normal_solver
 
@@ -16,7 +19,7 @@ def test_normal_equations_against_finite_differences(p, dense):
     normal = slopes.T @ slopes / 2
     normal += 0.1 * np.diag(normal.diagonal())
     pattern = sp.csr_array((np.zeros(len(rows)), (rows, cols)), (12, 12))
-    miss = normal @ normal_solver(pattern, x, 0.1, dense)(right) - right.ravel()
+    miss = normal @ normal_solver(pattern, x, 0.1, dense, rtol=1e-3)(right) - right.ravel()
     assert np.linalg.norm(miss) < (1e-6 if dense else 1e-3) * np.linalg.norm(right)
 
 
@@ -32,3 +35,8 @@ def test_rough_steps_still_reach_rounding(unit):
 def test_a_leading_factor_keeps_repeated_eigenvalues(n):
     x = leading_factor(1 + np.eye(n), 2)
     np.testing.assert_allclose(np.linalg.eigvalsh(x.T @ x), [1, n + 1])
+
+
+def test_iteration_goes_far_enough_to_show_that_a_long_chain_is_fragile():
+    instance = bmmc.example1(n=2100, rank=2, gamma=0.5)  # a direct solution finds 340
+    assert sensitivity(instance.problem, instance.factor, 1e-9) > FRAGILE
