@@ -205,7 +205,7 @@ def best_time(
     for run in runs:
         for size in BATCHES:
             if size <= len(starts):
-                seconds, found = timed(partial(finished, run, starts[:size]), 4)
+                seconds, found = timed(partial(finished, run, starts[:size]), 6)
                 np.testing.assert_allclose(found, ends[:size], atol=atol)
                 times.append(seconds / size)
     return min(times)

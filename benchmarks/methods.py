@@ -85,7 +85,8 @@ def first_order() -> None:
         _report("SGD", more - few, theirs, 400)
         draws, _ = timed(partial(np.random.default_rng(0).random, (len(problem.values), COUNT)), 9)
         report("    NumPy's random numbers alone", 1e9 * draws / COUNT, "ns a start and step")
-        polish, _ = timed(partial(baselines._polish, problem, ends), 3)
+        rough = _adam(problem, starts, 250)
+        polish = min(timed(partial(baselines._polish, problem, rough.copy()))[0] for _ in range(3))
         report("the polish of Adam and SGD", 1e6 * polish / COUNT, "µs a start")
 
 

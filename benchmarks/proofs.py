@@ -1,11 +1,15 @@
 """The computer proofs: their speed, and how sharp they are."""
 
+import tempfile
+from functools import partial
 from itertools import combinations, count, takewhile
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 
 import bmmc
+from bmmc import checker
 
 from .harness import benchmark, report, timed
 
@@ -23,6 +27,19 @@ def proofs() -> None:
     seconds, census = timed(lambda: bmmc.critical_points(bmmc.example1(n=15)))
     assert census.exhaustive
     report(f"census of {len(census.points):,} points, n = 15", seconds, "s", below=60)
+
+
+@benchmark(cores=1)
+def checking() -> None:
+    families = [bmmc.example1(n=1000), bmmc.example1(n=2000, rank=2)]
+    proofs = {f"family, n = {i.n}, r = {i.rank}": bmmc.certify_family(i) for i in families}
+    for build in (bmmc.example1, bmmc.example2):
+        instance = build(n=400)
+        proofs[f"ball, {build.__name__}, n = 400"] = bmmc.certify_minimum(instance, instance.factor)
+    with tempfile.TemporaryDirectory() as folder:
+        for what, proof in proofs.items():
+            proof.save(path := Path(folder, "proof.json"))
+            report(f"the checker on a {what}", timed(partial(checker.check, path))[0], "s")
 
 
 def _certified(instance: bmmc.Instance) -> float:
