@@ -31,13 +31,18 @@ def timed(function: Callable[[], Any], repeat: int = 1) -> tuple[float, Any]:
     return min(times), result
 
 
-def in_turn(functions: list[Callable[[], Any]], repeat: int) -> list[tuple[float, Any]]:
-    """`timed` for several functions, taking turns so that a slow spell falls on all alike."""
-    best = [timed(function) for function in functions]
-    for _ in range(repeat - 1):
+def in_turn(
+    functions: list[Callable[[], Any]], repeat: int, seconds: float = 0
+) -> list[tuple[float, Any]]:
+    """`timed` for several functions, taking turns so that a slow spell falls on all alike.
+
+    It goes on for `repeat` rounds and `seconds` seconds, whichever is longer.
+    """
+    end, best = time.perf_counter() + seconds, [timed(function) for function in functions]
+    while (repeat := repeat - 1) > 0 or time.perf_counter() < end:
         best = [
-            (min(seconds, timed(function)[0]), result)
-            for function, (seconds, result) in zip(functions, best, strict=True)
+            (min(least, timed(function)[0]), result)
+            for function, (least, result) in zip(functions, best, strict=True)
         ]
     return best
 

@@ -17,7 +17,7 @@ from jax.experimental.ode import odeint
 
 import bmmc
 
-from .harness import timed
+from .harness import in_turn, timed
 
 jax.config.update("jax_enable_x64", True)
 
@@ -197,18 +197,24 @@ def sgd(terms: Terms, step: float, count: int) -> Run:
     return jax.jit(lambda x: jnp.stack(jax.lax.fori_loop(0, count, advance, list(x.T))).T)
 
 
-def best_time(
-    runs: Iterable[Run], starts: np.ndarray, ends: np.ndarray, atol: float = 1e-8
-) -> float:
-    """Seconds for each start, in the best form and batch size. Every form must reach `ends`."""
-    times = []
+def race(
+    ours: Callable[[], np.ndarray], runs: Iterable[Run], starts: np.ndarray, atol: float = 1e-8
+) -> tuple[float, float]:
+    """Seconds for each start: ours, and JAX's in its best form and batch size.
+
+    Every form must end where we do. The best one then takes turns with ours.
+    """
+    ends, trials = ours(), []
     for run in runs:
         for size in BATCHES:
             if size <= len(starts):
-                seconds, found = timed(partial(finished, run, starts[:size]), 6)
+                theirs = partial(finished, run, starts[:size])
+                seconds, found = timed(theirs, 4)
                 np.testing.assert_allclose(found, ends[:size], atol=atol)
-                times.append(seconds / size)
-    return min(times)
+                trials.append((seconds / size, size, theirs))
+    best, size, theirs = min(trials, key=lambda trial: trial[0])
+    (own, _), (seconds, _) = in_turn([ours, theirs], 5, seconds=5)
+    return own / len(starts), min(best, seconds / size)
 
 
 def finished(run: Run, starts: np.ndarray) -> np.ndarray:

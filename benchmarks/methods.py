@@ -18,9 +18,9 @@ INSTANCES = [{"m": 20, "rank": 1, "set_size": 4}, {"m": 10, "rank": 2, "set_size
 
 def _report(name: str, ours: float, theirs: float, steps: int = STEPS) -> None:
     unit = "ns a start and step" if steps > 1 else "ns a start"
-    report(name, 1e9 * ours / COUNT / steps, unit)
+    report(name, 1e9 * ours / steps, unit)
     report("    JAX", 1e9 * theirs / steps, unit)
-    report("    against JAX", theirs * COUNT / ours, "×", above=2)
+    report("    against JAX", theirs / ours, "×", above=2)
 
 
 @benchmark(cores=1)
@@ -43,9 +43,9 @@ def terms() -> None:
         print(f" n = {problem.n}, r = {problem.rank}", flush=True)
         for loss, penalty, same in cases:
             posed = problem.with_loss(loss, penalty=penalty)
-            ours, run = timed(partial(bmmc.descend, posed, starts, max_iter=STEPS, tol=0), 15)
+            ours = partial(optimisers.gradient_descent, posed, starts, max_iter=STEPS, tol=0)
             runs = [peer.descent(form, 0.02, STEPS) for form in peer.gradients(same)]
-            _report(type(loss or penalty).__name__, ours, peer.best_time(runs, starts, run.points))
+            _report(type(loss or penalty).__name__, *peer.race(ours, runs, starts))
 
 
 @benchmark(cores=1)
@@ -60,18 +60,18 @@ def first_order() -> None:
         forms = peer.gradients(plain)
         print(f" n = {problem.n}, r = {problem.rank}", flush=True)
         for name, method in [("momentum", optimisers.momentum), ("Nesterov", optimisers.nesterov)]:
-            ours, ends = timed(partial(method, problem, starts, max_iter=STEPS), 15)
             runs = [peer.momentum(f, 0.01, STEPS, look_ahead=name == "Nesterov") for f in forms]
-            _report(name, ours, peer.best_time(runs, starts, ends))
+            _report(
+                name, *peer.race(partial(method, problem, starts, max_iter=STEPS), runs, starts)
+            )
 
         # Near rest Adam amplifies rounding, so we compare its first 100 steps.
-        ours, ends = timed(partial(_adam, problem, starts, 100), 15)
         runs = [peer.adam(form, 0.02, 100) for form in forms]
-        _report("Adam", ours, peer.best_time(runs, starts, ends, atol=1e-6), 100)
+        _report("Adam", *peer.race(partial(_adam, problem, starts, 100), runs, starts, 1e-6), 100)
 
-        ours, ends = timed(partial(optimisers.gradient_flow, problem, starts, time=5, tol=0), 3)
+        flow = partial(optimisers.gradient_flow, problem, starts, time=5, tol=0)
         runs = [peer.flow(form, 5.0) for form in forms]
-        _report("the flow, to time 5", ours, peer.best_time(runs, starts, ends, atol=1e-3), 1)
+        _report("the flow, to time 5", *peer.race(flow, runs, starts, 1e-3), 1)
 
         # The two draw different entries. Only their mean step can agree, as it does with descent.
         same = np.repeat(starts[:1], 100_000, axis=0)
@@ -82,7 +82,7 @@ def first_order() -> None:
         )
         run = peer.sgd(plain, 0.01, 400)
         theirs = min(timed(partial(peer.finished, run, starts[:k]), 4)[0] / k for k in peer.BATCHES)
-        _report("SGD", more - few, theirs, 400)
+        _report("SGD", (more - few) / COUNT, theirs, 400)
         draws, _ = timed(partial(np.random.default_rng(0).random, (len(problem.values), COUNT)), 9)
         report("    NumPy's random numbers alone", 1e9 * draws / COUNT, "ns a start and step")
         rough = _adam(problem, starts, 250)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .harness import timed
 
-CHAINS, ROUNDS = 12, 20_000_000  # enough independent chains to hide the latency
+CHAINS, ROUNDS = 12, 2_000_000  # enough independent chains to hide the latency
 
 
 def multiply_adds_a_nanosecond() -> float:
@@ -21,6 +21,6 @@ def multiply_adds_a_nanosecond() -> float:
     for k in range(CHAINS):
         states[k] = chains[k]
     spin, floats = code.compile(rounds), np.full((CHAINS + 1, WIDTH), 0.5)
-    seconds, _ = timed(lambda: spin(ROUNDS, floats.ctypes.data), 8)
+    seconds, _ = timed(lambda: spin(ROUNDS, floats.ctypes.data), 500)
     assert (floats[:CHAINS] == 1).all()
     return WIDTH * CHAINS * ROUNDS / seconds / 1e9

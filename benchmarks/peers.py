@@ -56,23 +56,23 @@ def _compare(instance: bmmc.Instance, step: float, count: int, target: float) ->
     problem, starts = instance.problem, starts_for(instance, count)
     mask, data = instance.mask.astype(float), np.nan_to_num(problem.observed)
     print(f" n = {instance.n}, r = {instance.rank}, {len(problem.values)} observed", flush=True)
-    seconds, run = timed(
-        partial(bmmc.descend, problem, starts, step=step, max_iter=STEPS, tol=0), 9
+    descend = partial(
+        bmmc.optimisers.gradient_descent, problem, starts, step=step, max_iter=STEPS, tol=0
     )
-    ours, unit = 1e9 * seconds / count / STEPS, "ns a start and step"
-    report("descend", ours, unit)
-
     seconds, ends = timed(partial(_numpy_loop, mask, data, step, starts[:4]), 4)
-    np.testing.assert_allclose(ends, run.points[:4], atol=1e-8)
+    np.testing.assert_allclose(ends, descend()[:4], atol=1e-8)
     terms = peer.Terms.plain(problem)
     mapped = [peer.descent(peer.mapped(terms), step, STEPS)]
     others = [peer.descent(form, step, STEPS) for form in peer.gradients(terms)]
+    own, best = peer.race(descend, others, starts)
     each = {
         "NumPy, a start at a time": seconds / 4,
-        "JAX, vmap": peer.best_time(mapped, starts[: count // 16], run.points),
-        "JAX, best form": peer.best_time(others, starts, run.points),
+        "JAX, vmap": peer.race(descend, mapped, starts[: count // 16])[1],
+        "JAX, best form": best,
     }
     costs = {name: 1e9 * seconds / STEPS for name, seconds in each.items()}
+    ours, unit = 1e9 * own / STEPS, "ns a start and step"
+    report("descend", ours, unit)
     for name, nanoseconds in costs.items():
         report(name, nanoseconds, unit)
     report(

@@ -8,7 +8,7 @@ import numpy as np
 
 import bmmc
 
-from .harness import benchmark, megabytes, report, timed
+from .harness import benchmark, in_turn, megabytes, report, timed
 
 LARGE_STARTS = 32
 
@@ -22,10 +22,7 @@ def _beside_descent(n: int, count: int, target: float) -> None:
     instance = bmmc.example1(n=n)
     descend = partial(bmmc.descend, instance.problem, _starts(instance, count))
     estimate = partial(bmmc.success_rate, instance, starts=count, progress=False)
-    alone = whole = np.inf
-    for _ in range(7):  # in turn, so that both meet the same noise
-        (first, run), (second, rate) = timed(descend), timed(estimate)
-        alone, whole = min(alone, first), min(whole, second)
+    (alone, run), (whole, rate) = in_turn([descend, estimate], 7, seconds=5)
     wrong = run.points[instance.error(run.points) >= 1e-2]
     assert run.converged.all() and (instance.problem.min_curvature(wrong[:1000]) > 0).all()
     assert (rate.n_recovered, rate.n_spurious) == (count - len(wrong), len(wrong))
