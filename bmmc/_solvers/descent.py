@@ -58,6 +58,8 @@ class Descent:
 
 def end_points(run: Descent) -> Array:
     """The points, with NaN for a start that diverged."""
+    if not run.diverged.any():
+        return run.points
     return np.where(run.diverged[:, None, None], np.nan, run.points)
 
 

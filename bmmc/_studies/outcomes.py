@@ -159,11 +159,11 @@ class Judge:
 
     def _classify(self, ends: Array) -> Array:
         kinds, huge = np.full(len(ends), DIVERGED), 1e6 * (1 + np.abs(self.instance.factor).max())
-        bounded = np.flatnonzero(np.abs(ends).max(axis=(1, 2)) < huge)
-        wrong = bounded[self._far(ends[bounded])]
+        bounded = np.flatnonzero(norms(ends) < huge)
+        wrong = bounded[self._far(ends if len(bounded) == len(ends) else ends[bounded])]
         kinds[bounded], kinds[wrong] = RECOVERED, STALLED
         if wrong.size:
-            points = ends[wrong]
+            points = ends.take(wrong, axis=0)
             strict = self._settle(points)
             kinds[wrong[strict]] = SPURIOUS
             if self.fit is not None:

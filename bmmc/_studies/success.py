@@ -141,7 +141,9 @@ def success_rate(
     batch = _batch_size(problem, method)
 
     def next_starts(done: int) -> Array:
-        return scale * draw.standard_normal((min(batch, starts - done), problem.n, problem.rank))
+        x0 = draw.standard_normal((min(batch, starts - done), problem.n, problem.rank))
+        x0 *= scale
+        return x0
 
     upcoming: Callable[[], Array] = partial(next_starts, 0)
     with progress_bar(progress, starts, "start") as bar, ThreadPoolExecutor(1) as idle_core:
@@ -165,7 +167,7 @@ def _batch_size(problem: Problem, method: Method | None) -> int:
     """Enough starts to pay for launching `descend`'s threads; fewer for a slower method."""
     if method is not None and not getattr(method, "batched", False):
         return 32
-    return max(64, (2**19 if method is None else 2**17) // (problem.n * problem.rank))
+    return max(64, (2**20 if method is None else 2**17) // (problem.n * problem.rank))
 
 
 def _end_points(problem: Problem, x0: Array, method: Method | None, options: Any) -> Array:
