@@ -4,6 +4,7 @@ import tempfile
 from functools import partial
 from itertools import combinations, count, takewhile
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -32,7 +33,9 @@ def proofs() -> None:
 @benchmark(cores=1)
 def checking() -> None:
     families = [bmmc.example1(n=1000), bmmc.example1(n=2000, rank=2)]
-    proofs = {f"family, n = {i.n}, r = {i.rank}": bmmc.certify_family(i) for i in families}
+    proofs: dict[str, Any] = {
+        f"family, n = {i.n}, r = {i.rank}": bmmc.certify_family(i) for i in families
+    }
     for build in (bmmc.example1, bmmc.example2):
         instance = build(n=400)
         proofs[f"ball, {build.__name__}, n = 400"] = bmmc.certify_minimum(instance, instance.factor)
