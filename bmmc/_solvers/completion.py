@@ -110,6 +110,8 @@ def _solve_graph(m: int, edges: Array, blocks: Array, strength: Array) -> Array:
     x, side = along_forest(m, edges, blocks, roots=edges[0, :1])
     closing = np.argmax(side[edges[:, 0]] == side[edges[:, 1]])
     i, j = edges[closing]
+    if i != edges[0, 0]:  # rounding grows along the tree, so start again where the gauge is fixed
+        x, side = along_forest(m, edges, blocks, roots=edges[closing, :1])
     gram = x[i] @ np.linalg.solve(x[j], blocks[closing].T)  # the true XᵢXᵢᵀ, as A cancels
     try:
         gauge = np.linalg.solve(x[i], np.linalg.cholesky((gram + gram.T) / 2))
