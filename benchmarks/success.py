@@ -1,26 +1,18 @@
 """`success_rate` beside the descent inside it, and on large sparse instances."""
 
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
-
-import numpy as np
 
 import bmmc
 
-from .harness import benchmark, in_turn, megabytes, report, timed
+from .harness import benchmark, fresh, in_turn, megabytes, report, timed
+from .peers import starts_for
 
 LARGE_STARTS = 32
 
 
-def _starts(instance: bmmc.Instance, count: int) -> np.ndarray:
-    """The starts that `success_rate` draws by default."""
-    return 0.1 * np.random.default_rng(0).standard_normal((count, *instance.factor.shape))
-
-
 def _beside_descent(n: int, count: int, target: float) -> None:
     instance = bmmc.example1(n=n)
-    descend = partial(bmmc.descend, instance.problem, _starts(instance, count))
+    descend = partial(bmmc.descend, instance.problem, starts_for(instance, count))
     estimate = partial(bmmc.success_rate, instance, starts=count, progress=False)
     (alone, run), (whole, rate) = in_turn([descend, estimate], 7, seconds=5)
     wrong = run.points[instance.error(run.points) >= 1e-2]
@@ -69,12 +61,7 @@ def _examine(n: int, rank: int) -> tuple[float, float]:
 def success_large() -> None:
     """Each size runs in a fresh process, to show its own peak of memory."""
     for n in (2_000, 20_000, 200_000):
-        jobs = {
-            f"success_rate, Example 1, n = {n:,}, {LARGE_STARTS} starts": partial(_sample, n),
-            f"score of one end in rank 2, n = {n:,}": partial(_examine, n, 2),
-        }
-        for what, job in jobs.items():
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                seconds, peak = pool.submit(job).result()
-            report(what, seconds, "s")
-            report("    peak memory of the process", peak, "MB", below=1000 if n == 20_000 else 0)
+        memory = 1000 if n == 20_000 else 0
+        what = f"success_rate, Example 1, n = {n:,}, {LARGE_STARTS} starts"
+        fresh(what, _sample, n, memory=memory)
+        fresh(f"score of one end in rank 2, n = {n:,}", _examine, n, 2, memory=memory)
