@@ -1,24 +1,24 @@
 """Loops compiled by numba, and kept on disk where that is possible."""
 
 from contextlib import suppress
-from functools import cache
 from threading import Lock
 from typing import Any
 
 import numba
 
 _LOCK = Lock()
+_COMPILED: dict[Any, Any] = {}  # by loop, since finding the arguments' types takes 0.1 ms
 
 
 def call_compiled(loop: Any, *arguments: Any) -> None:
     """Run a loop without the GIL. It must use nothing of another file, or the cache goes stale."""
     with _LOCK:
-        compiled = _compiled(loop, tuple(map(numba.typeof, arguments)))
-    compiled(*arguments)
+        if loop not in _COMPILED:
+            _COMPILED[loop] = _load(loop, tuple(map(numba.typeof, arguments)))
+    _COMPILED[loop](*arguments)
 
 
-@cache
-def _compiled(loop: Any, signature: Any) -> Any:
+def _load(loop: Any, signature: Any) -> Any:
     """Load a loop from numba's cache on disk. A cache that fails costs a compilation."""
     compiled: Any = None
     try:
@@ -30,4 +30,4 @@ def _compiled(loop: Any, signature: Any) -> Any:
             return compiled
         with suppress(Exception):
             compiled.recompile()  # empties a damaged cache, for the next process
-        return numba.njit(signature, nogil=True)(loop)
+        return numba.njit(nogil=True)(loop)

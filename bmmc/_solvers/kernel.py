@@ -1,5 +1,6 @@
 """Compiled loops that feed starts to the lanes of a step, for the built-in losses and penalty."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
@@ -110,7 +111,7 @@ def _lanes(rank: int, count: int) -> int:
 
 def _aligned(*shape: int) -> Array:
     """Zeros that start on a cache line, and share none with another thread's arrays."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     padded = np.zeros(size + 16)
     return padded[-padded.ctypes.data % 64 // 8 :][:size].reshape(shape)
 
