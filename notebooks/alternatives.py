@@ -163,8 +163,8 @@ for row, noise in zip(axes, noises, strict=True):
         ax.label_outer(remove_inner_ticks=True)
 bmmc.plot.show(
     "alternatives",
-    f"Percentage of runs that succeed. Each cell rests on {draws} perturbations, so "
-    "read the pattern and not the digits. "
+    f"Percentage of runs that succeed, at $n = {n}$. Each cell rests on {draws} "
+    "perturbations, so read the pattern and not the digits. "
     "Guessing the signs would succeed with probability $2^{1-|S|}$.",
     alt="A grid of heat maps, with a column for each mask and a row for each level of "
     "noise. Each gives the success of five methods against the perturbation.",
@@ -277,7 +277,7 @@ bmmc.plot.table([{name: round(100 * p) for name, p in compare(cycle, 0).items()}
 # | Exact data on a connected mask with an odd cycle | `complete`, or `diagnose` if the rows are not in blocks | Nearly singular blocks |
 # | Noise well below the small entries that tie the signs | Descent from `complete` with `tol=None`, or in rank 1 from a spectral start | Long bands, along which errors add up |
 # | Noise as large as those entries | More observations | Any method that returns an answer anyway |
-# | Rank 1, exact data, and only gradients to hand | `one_row_start`, which descends from [one nonzero entry](signs.ipynb) | A start whose other entries are not exactly zero |
+# | Rank 1, exact data, and only gradients to hand | `one_row_start`, which descends from [one nonzero entry](signs.ipynb) | A start whose other entries are not exactly zero; and long bands, which need more steps, such as `max_iter=500 * n` |
 # | Small $n$, with the diagonal observed | The relaxation | A solution of higher rank, and the solver's tolerance |
 # | Many entries at random, and a spread-out truth | Descent; this is the usual theory's case, not tested here | Runs from other starts that disagree |
 #

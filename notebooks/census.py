@@ -217,7 +217,8 @@ ax.margins(y=0.12)
 ax.legend(loc="lower right")
 bmmc.plot.show(
     "census",
-    "Example 1's critical points, with their number at each index. For a small "
+    rf"Example 1's critical points at $n = {n}$ and $\gamma = {gamma}$, with their "
+    "number at each index. For a small "
     r"$\gamma$, each coordinate of $S$ that is near zero adds about 1 to $f$, and a "
     "direction of descent. That gives the dashed line.",
     alt="Short dashes mark the value of each critical point against its index. They "

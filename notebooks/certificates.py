@@ -231,8 +231,8 @@ bmmc.verdict(
     rf"On Example 1 with $n = {n}$, $r = {rank}$ and $\gamma = {gamma}$, "
     f"{everything.n_spurious_classes} classes are each proved strict, spurious and "
     f"distinct. That is at least the {promised} that the theorem promises.",
-    claim=r"The instance has at least $2^{r(\lvert S\rvert - 1)} - 1$ classes of "
-    "spurious minima.",
+    claim=r"Theorem 2's instances have at least $2^{r(\lvert S\rvert - 1)} - 1$ classes "
+    "of spurious minima.",
     check=everything.n_spurious_classes >= promised,
     evidence="proved",
     outside=instance.violations(),

@@ -335,7 +335,7 @@ errors = [instance.error(listed), instance.error(x)]
 # %% tags=["hide-input"]
 _, axes = plt.subplots(1, 2, figsize=(6.6, 3), sharey=True)
 top = abs(z @ z.T).max()
-colours = plt.get_cmap("RdBu_r").with_extremes(bad="0.7")
+colours = plt.get_cmap("RdBu").with_extremes(bad="0.7")
 tables = {"observed": instance.problem.observed, "completed": x @ x.T}
 for ax, (title, table) in zip(axes, tables.items(), strict=True):
     image = ax.imshow(table, cmap=colours, vmin=-top, vmax=top)

@@ -151,8 +151,9 @@ left.figure.legend(
 bmmc.plot.show(
     "density-and-scale",
     "Success against the density of the graph and the scale of the starts, with 95% "
-    "intervals. Height above the dashed line is what descent learns from the data, "
-    "beyond a guess at the signs.",
+    rf"intervals. Here $n = {n}$ and $\lvert S \rvert = {set_size}$, so a guess at the "
+    f"signs succeeds with probability ${predicted:g}$, the dashed line. Height above it "
+    "is what descent learns from the data.",
     alt="Two panels of success rates, against edge probability and against the scale "
     "of the starts, each for a tiny and a large perturbation.",
 )

@@ -246,15 +246,16 @@ for name, case in defeats.items():
     count = 1 if name in once else 40
     own = bmmc.benchmark(
         {name: RIVALS[name]}, case, starts=count, progress=False, rng=seed
-    ).runs
+    )
+    rate = own.summary.rate if name in once else own.summary.rate_high
     records.append(
         {
             "method": name,
             "$n$": case.n,
             "rank": case.rank,
             "completion": bmmc.diagnose(case.problem).verdict,
-            "usual outcome": own.outcome.mode()[0],
-            "defeated": (own.outcome == "recovered").mean() < 0.25,
+            "usual outcome": own.runs.outcome.mode()[0],
+            "defeated": rate.item() < 0.25,
         }
     )
 records = pd.DataFrame(records)
@@ -269,8 +270,8 @@ bmmc.plot.table(records)
 bmmc.verdict(
     "Each winner can be defeated",
     "Each of four instances has a unique completion. The spectral start, the relaxation "
-    "and the graph algorithm each fail on theirs, and the one-row start fails on its "
-    "own in more than three quarters of 40 runs.",
+    "and the graph algorithm each fail on theirs. On its own, the one-row start's "
+    "success rate is below a quarter (95% interval, 40 runs).",
     check=records.defeated.all() and (records.completion == "unique").all(),
     evidence="estimated",
     claim="Ours: the one-row start, the spectral start, the relaxation and the graph "

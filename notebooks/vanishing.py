@@ -114,8 +114,9 @@ for ax, quantity in zip(axes, ["values", "curvatures"], strict=True):
 plt.figlegend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=5)
 bmmc.plot.show(
     "bifurcation",
-    r"The minima of Example 2 along $\gamma$, one curve for each class. Where a branch "
-    "ends, its smallest curvature falls to zero. Theorem B reaches the dotted line, "
+    rf"The minima of Example 2 at $n = {n}$ along $\gamma$, one curve for each class. "
+    "Where a branch ends, its smallest curvature falls to zero. "
+    "Theorem B reaches the dotted line, "
     rf"and the certificates reach the dashed one, at $\gamma = {proved:.2f}$.",
     alt="Two panels of curves against the perturbation. The values of the spurious "
     "minima rise from zero, and their curvatures plunge to zero where they end.",

@@ -94,7 +94,7 @@ if report.witness:
     tables["also fits"] = pd.DataFrame(report.witness[1] @ report.witness[1].T)
 _, axes = plt.subplots(1, len(tables), figsize=(7, 3.5), sharey=True)
 top = np.nanmax(abs(observed.to_numpy()), initial=0) or 1
-colours = plt.get_cmap("RdBu_r").with_extremes(bad="0.7")
+colours = plt.get_cmap("RdBu").with_extremes(bad="0.7")
 for ax, (title, table) in zip(axes, tables.items(), strict=True):
     image = ax.imshow(table, cmap=colours, vmin=-top, vmax=top)
     ax.set(title=title, xlabel="column")

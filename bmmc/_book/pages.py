@@ -12,9 +12,10 @@ from .verdicts import STATUSES, Verdict
 
 # Every numbered statement and figure, in the paper's order, and the two formulas it numbers.
 STATEMENTS = [
-    "Definition 1", "Definition 2", "Proposition 1", "Example 1", "Example 2", "Theorem 1",
-    "Corollary 1", "Corollary 2", "Definition 3", "Lemma 1", "Theorem 2", "Corollary 3",
-    "Assumption 1", "Theorem 3", "Figure 1", "Proposition 2", "Corollary 4", "Definition 4",
+    "Definition 1", "Definition 2", "Proposition 1", "Example 1", "Example 2",
+    "Remark on incoherence, Section 2.2", "Theorem 1", "Corollary 1", "Corollary 2",
+    "Definition 3", "Lemma 1", "Theorem 2", "Corollary 3", "Assumption 1", "Theorem 3",
+    "Regulariser, Section 2.5", "Figure 1", "Proposition 2", "Corollary 4", "Definition 4",
     "Assumption 2", "Lemma 2", "Theorem 4", "Remark on SGD", "Figure 2",
     "Figure 2, above γ = 0.2", "Equation (6)", "Equation (7)", "Lemma 3", "Lemma 4", "Lemma 5",
 ]  # fmt: skip

@@ -20,7 +20,7 @@ from .jobs import progress_bar
 from .outcomes import Judge, require_judgeable
 
 Method = Callable[[Problem, Array], Any]
-STARTS_LIMIT = 10**8  # over an hour on a small instance
+STARTS_LIMIT = 10**8  # minutes on a small instance, and hours on a large one
 
 
 @dataclass(frozen=True, repr=False)

@@ -38,3 +38,12 @@ def test_a_failed_check_claims_nothing():
     failed = bmmc.verdict("X", "<b>", check=False, shows="false", evidence="proved")
     assert (failed.status, failed.evidence) == ("not confirmed", "no evidence")
     assert "<b>" not in failed._repr_mimebundle_()[0]["text/html"]
+
+
+def test_the_tables_leave_only_slips_and_misprints_to_the_errata(tmp_path):
+    notebooks = pages.stored(ROOT)
+    pages.generate(tmp_path, notebooks)
+    tables = b"".join((tmp_path / name).read_bytes() for name in ["verdicts.md", "others.md"])
+    minor = STATUSES["slip"], STATUSES["misprint"]
+    claims = [v for v in pages.verdicts(notebooks).values() if v.status not in minor]
+    assert [v.statement for v in claims if f"<{v.anchor}>".encode() not in tables] == []
