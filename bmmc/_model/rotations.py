@@ -51,11 +51,11 @@ def distances(stack: Array, factor: Array, unit: float = 1.0) -> Array:
     outside /= unit
     a, b = inside.reshape(k, r, len(c)) / unit, outside.reshape(k, r, n)  # both transposed
     aa, bb = np.einsum("kri,krj->kij", a, a), np.einsum("krn,ksn->krs", b, b)
-    size = np.einsum("kii->k", aa) + np.einsum("krr->k", bb) + (np.vdot(c, c) or 1.0)
-    scale = size[:, None, None]  # keeps fourth powers from overflowing
+    size = np.einsum("kii->k", aa) + np.einsum("krr->k", bb) + np.vdot(c, c)
+    scale = np.where(size > 0, size, 1.0)[:, None, None]  # keeps fourth powers within range
     within, across, bb = (aa - c @ c.T) / scale, np.einsum("kri,ksi->krs", a, a) / scale, bb / scale
     square = np.einsum("kij,kij->k", within, within) + np.einsum("krs,krs->k", 2 * across + bb, bb)
-    return size * np.sqrt(np.abs(square))
+    return np.where(np.isinf(size), np.inf, size * np.sqrt(np.abs(square)))
 
 
 def class_labels(stack: Array, tol: float = 1e-7) -> Array:

@@ -10,9 +10,10 @@ from .._checks import Array
 from .._model.losses import arguments_of
 from .._model.problem import Problem
 from .compiling import call_compiled
-from .rules import Rule
+from .rules import Momentum, Rule
 from .steps import (
     ALPHA,
+    DECAY,
     FLOOR,
     HEAD,
     SHARPNESS,
@@ -40,6 +41,8 @@ class Kernel:
         loss, penalty = arguments_of(problem.loss), arguments_of(problem.penalty)
         self._head = np.zeros((len(HEAD), 1))
         self._head[ALPHA], self._head[WEIGHT] = penalty.get("alpha", 0), penalty.get("weight", 0)
+        if isinstance(rule, Momentum):
+            self._head[DECAY] = rule.decay
         if huber := "width" in loss:
             self._head[SHARPNESS] = 1 / loss.pop("width")
             upper = rows <= cols

@@ -4,7 +4,7 @@
 whole run. Both start at zero.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -37,7 +37,7 @@ class Slope(Rule):
 class Momentum(Rule):
     """The heavy ball. With `look_ahead`, x is the point at which Nesterov takes his gradient."""
 
-    decay: float
+    decay: Any = field(compare=False)  # the kernel reads it as it runs, so one form serves all
     look_ahead: bool = False
     memories = 1
 

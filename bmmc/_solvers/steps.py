@@ -5,15 +5,15 @@ are visited.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from .rules import Rule
+from .rules import Momentum, Rule
 from .vectors import FLOAT, INDEX, SHORT, WIDTH, Function, Memory, Symbol
 
-# The rows of the array `head`: two results, two settings, and the constants of the terms.
-HEAD = SQUARED_NORM, VALUE, STEP, FLOOR, SHARPNESS, ALPHA, WEIGHT = range(7)
+# The rows of the array `head`: two results, three settings, and the constants of the terms.
+HEAD = SQUARED_NORM, VALUE, STEP, FLOOR, DECAY, SHARPNESS, ALPHA, WEIGHT = range(8)
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,12 @@ class _Step:
         self.head, self.pending, self.memory, self.source, self.target = (
             self.code.array(address, self.code.vector) for address in vectors
         )
+        self.rule = form.rule
+        if isinstance(self.rule, Momentum):
+            self.rule = replace(self.rule, decay=self.head[DECAY])
 
     def emit(self) -> Symbol:
-        code, rule = self.code, self.form.rule
+        code, rule = self.code, self.rule
         clock = rule.tick([self.memory[k] for k in range(rule.clocks)])
         for k, tick in enumerate(clock):
             self.memory[k] = tick
@@ -149,7 +152,7 @@ class _Step:
         return cube / length, cube * excess
 
     def _move(self, k: Symbol, x: Symbol, gradient: Symbol, step: Symbol, clock: Any) -> None:
-        rule = self.form.rule
+        rule = self.rule
         places = [k * rule.memories + (rule.clocks + m) for m in range(rule.memories)]
         memory = [self.memory[place] for place in places]
         self.target[k] = rule.move(x, gradient, step, memory, clock)

@@ -159,7 +159,9 @@ class Judge:
 
     def _classify(self, ends: Array) -> Array:
         kinds, huge = np.full(len(ends), DIVERGED), 1e6 * (1 + np.abs(self.instance.factor).max())
-        bounded = np.flatnonzero(norms(ends) < huge)
+        small = norms(ends) < huge  # faster than the largest entry, and it settles nearly all
+        small[~small] = np.abs(ends[~small]).max(axis=(1, 2)) < huge
+        bounded = np.flatnonzero(small)
         wrong = bounded[self._far(ends if len(bounded) == len(ends) else ends[bounded])]
         kinds[bounded], kinds[wrong] = RECOVERED, STALLED
         if wrong.size:

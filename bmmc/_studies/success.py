@@ -173,7 +173,8 @@ def _batch_size(problem: Problem, method: Method | None) -> int:
 def _end_points(problem: Problem, x0: Array, method: Method | None, options: Any) -> Array:
     """Run the optimiser. A start that diverged comes back as NaN."""
     if method is None:
-        if unknown := set(options) - set(descend.__kwdefaults__ or ()):
+        known = set(descend.__kwdefaults__ or ()) - {"trajectory"}  # paths would be thrown away
+        if unknown := set(options) - known:
             raise InputError(f"Unknown option {min(unknown)!r}. See help(bmmc.success_rate).")
         return end_points(descend(problem, x0, **options))
     if not callable(method):

@@ -68,3 +68,12 @@ def test_the_error_does_not_depend_on_the_scale(scale):
 def test_a_factor_whose_square_overflows_is_refused():
     with pytest.raises(bmmc.InputError, match="Rescale"):
         bmmc.Instance([1e200], [[1]])
+
+
+@pytest.mark.parametrize(
+    ("truth", "entry", "error"),
+    [(1, 1e100, 1e200), (1, 1e200, np.inf), (0, 1e-85, 4e-170), (0, 0, 0)],
+)
+def test_the_error_holds_at_the_ends_of_the_range_of_floats(truth, entry, error):
+    instance = bmmc.Instance(np.full((4, 1), truth), np.ones((4, 4), dtype=bool))
+    assert instance.error(np.full((4, 1), entry)) == pytest.approx(error, rel=1e-12, abs=0)

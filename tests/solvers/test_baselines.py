@@ -6,6 +6,7 @@ import bmmc
 from bmmc import optimisers
 from bmmc._solvers.baselines import _iterate
 from bmmc._solvers.rules import Adam
+from bmmc._solvers.steps import compiled_step
 
 SCALAR = bmmc.Problem([[1.0]])  # f = (x² − 1)²
 
@@ -65,3 +66,17 @@ def test_adam_follows_its_definition():
         mean, square = 0.9 * mean + 0.1 * slope(x), 0.999 * square + 0.001 * slope(x) ** 2
         x -= 0.02 * mean / (1 - 0.9**k) / (np.sqrt(square / (1 - 0.999**k)) + 1e-8)
     assert_allclose(_iterate(SCALAR, np.array([[[0.5]]]), Adam(), 0.02, 5), x, rtol=1e-12)
+
+
+@pytest.mark.parametrize(("name", "look_ahead"), [("momentum", 0), ("nesterov", 1)])
+def test_every_decay_runs_in_the_same_compiled_step(name, look_ahead):
+    method = getattr(optimisers, name)
+    method(SCALAR, [[0.5]])
+    compiled = compiled_step.cache_info().currsize
+    for decay in [0.0, 0.31, 0.77]:
+        x, velocity = 0.5, 0.0
+        for _ in range(10):
+            velocity = decay * velocity - 0.01 * slope(x + look_ahead * decay * velocity)
+            x += velocity
+        assert_allclose(method(SCALAR, [[0.5]], decay=decay, max_iter=10), [[x]], rtol=1e-12)
+    assert compiled_step.cache_info().currsize == compiled

@@ -117,3 +117,15 @@ def test_too_many_starts_are_refused():
 
 def test_the_released_spelling_of_max_error():
     assert bmmc.success_rate(bmmc.example1(n=6), starts=20, tolerance=10).rate == 1
+
+
+def test_paths_that_would_be_thrown_away_are_refused():
+    with pytest.raises(bmmc.InputError, match="Unknown option 'trajectory'"):
+        bmmc.success_rate(bmmc.example1(n=4), trajectory=True)
+
+
+@pytest.mark.parametrize(("entry", "diverged"), [(1.9e6, 0), (2.1e6, 2), (np.nan, 2)])
+def test_an_end_has_diverged_by_its_largest_entry(entry, diverged):
+    instance = bmmc.Instance(np.ones((9, 1)), np.ones((9, 9), dtype=bool))
+    result = bmmc.success_rate(instance, starts=2, method=lambda _, x: np.full_like(x, entry))
+    assert (result.n_diverged, result.n_stalled) == (diverged, 2 - diverged)
