@@ -7,9 +7,10 @@ import numpy as np
 
 import bmmc
 from bmmc import losses, optimisers
+from bmmc._model.problem import loss_of
 from bmmc._solvers import baselines, rules
 
-from .harness import benchmark, report, timed
+from .harness import benchmark, in_turn, report, timed
 from .peers import STEPS, starts_for
 
 COUNT = 1024
@@ -77,12 +78,11 @@ def first_order() -> None:
         same = np.repeat(starts[:1], 100_000, axis=0)
         mean = np.mean(peer.sgd(plain, 0.01, 1)(same), axis=0)
         np.testing.assert_allclose(mean, starts[0] - 0.01 * problem.gradient(starts[0]), atol=2e-4)
-        few, more = (
-            timed(partial(optimisers.sgd, problem, starts, max_iter=k), 3)[0] for k in (400, 800)
-        )
         run = peer.sgd(plain, 0.01, 400)
-        theirs = min(timed(partial(peer.finished, run, starts[:k]), 4)[0] / k for k in peer.BATCHES)
-        _report("SGD", (more - few) / COUNT, theirs, 400)
+        batches = [partial(peer.finished, run, starts[:k]) for k in peer.BATCHES]
+        (ours, _), *timings = in_turn([partial(_sgd, problem, starts, 400), *batches], 5)
+        theirs = min(seconds / k for (seconds, _), k in zip(timings, peer.BATCHES, strict=True))
+        _report("SGD", ours / COUNT, theirs, 400)
         draws, _ = timed(partial(np.random.default_rng(0).random, (len(problem.values), COUNT)), 9)
         report("    NumPy's random numbers alone", 1e9 * draws / COUNT, "ns a start and step")
         rough = _adam(problem, starts, 250)
@@ -92,3 +92,8 @@ def first_order() -> None:
 
 def _adam(problem: bmmc.Problem, starts: np.ndarray, count: int) -> np.ndarray:
     return baselines._iterate(problem, starts.copy(), rules.Adam(), 0.02, count)
+
+
+def _sgd(problem: bmmc.Problem, starts: np.ndarray, count: int) -> np.ndarray:
+    loss = baselines._Sampled(loss_of(problem), 0.25, np.random.default_rng(0))
+    return baselines._iterate(problem.with_loss(loss), starts.copy(), rules.Rule(), 0.01, count)
